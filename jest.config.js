@@ -1,0 +1,8 @@
+/** Unit tests. They need only Node; the rig under __tests__/e2e has its own configuration. */
+module.exports = {
+  testMatch: ["<rootDir>/__tests__/**/*.test.ts"],
+  testPathIgnorePatterns: ["<rootDir>/__tests__/e2e/"],
+  roots: ["<rootDir>/__tests__", "<rootDir>/lib"],
+  // Transpile only: `npm run typecheck` judges the types.
+  transform: { "\\.ts$": ["@swc/jest", { jsc: { target: "es2022" } }] },
+};
