@@ -9,6 +9,7 @@ dependencies:
   - terraform-provider-aws=6.46.0
   - terraform-provider-helm=3.1.1
   - terraform-provider-kubernetes=2.38.0
+  - terraform-provider-http=3.6.0
   - terraform-provider-null=3.2.4
   - moto=5.1.22
   - flask
@@ -17,5 +18,6 @@ dependencies:
   - kubernetes-client=1.34
   - kubernetes-helm=3.19
   - etcd=3.4.16
+  - openssl=3
   - talosctl=1.12.6
   - checkov=3.2

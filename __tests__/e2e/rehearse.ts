@@ -1,0 +1,69 @@
+/** `npm run rehearse -- FILE`: takes a variables file through deploy and destroy, with no cloud. */
+import { readFileSync, statSync } from "node:fs";
+import { basename, resolve } from "node:path";
+import * as steps from "./rig";
+import { assertCanIsolate, isIsolated, isolate } from "./rig/isolation";
+import { installTools } from "./rig/tools";
+
+const EXTENSION = /\.tfvars(\.json)?$/;
+
+const note = (line: string) => console.log(`    ${line}`);
+
+async function step<T>(title: string, action: () => Promise<T>) {
+  const started = Date.now();
+  process.stdout.write(`${title} ... `);
+  const result = await action().catch((error) => {
+    console.log("FAILED\n");
+    throw error;
+  });
+  console.log(`ok (${Math.round((Date.now() - started) / 1000)} s)`);
+  return result;
+}
+
+async function rehearse(file: string) {
+  const name = basename(file).replace(EXTENSION, "");
+  const rig = await step(`Synthesize ${name}`, () => steps.Rig.start({ name, variables: readFileSync(file, "utf8") }));
+  try {
+    rig.synthOutput.split("\n").filter(Boolean).forEach(note);
+    rig.charts.map(steps.describeChart).forEach(note);
+    const before = rig.uses("aws") ? await steps.inventory(rig.aws) : undefined;
+
+    const { output } = await step("cdktf deploy", () => rig.deploy());
+    output.match(/Resources: \d+ added/)?.forEach(note);
+    if (rig.uses("aws") && rig.uses("talos")) {
+      const found = await step("User data passes talosctl validate --strict", () => steps.checkUserData(rig));
+      for (const { kind, name, bytes } of found) note(`${kind} ${name}: ${bytes} bytes`);
+    }
+    await step("A second plan is empty", () => steps.checkPlanIsEmpty(rig));
+    await step("cdktf destroy, with deletion protection off", () => steps.unprotectAndDestroy(rig));
+    if (before) {
+      const snapshots = await step("Nothing is left in the account", () => steps.checkNothingLeft(rig, before));
+      for (const id of snapshots) note(`${id}: the final snapshot of a data volume, kept on purpose`);
+    }
+    console.log(`\n${name} passed the rehearsal, against emulators and stand-ins.`);
+  } finally {
+    await rig.stop();
+  }
+}
+
+async function main([argument, ...more]: string[]) {
+  if (!argument || more.length > 0 || !EXTENSION.test(argument)) {
+    throw new Error("Usage: npm run rehearse -- FILE, where FILE ends in .tfvars or .tfvars.json");
+  }
+  // npm runs scripts in the project's root, and says in INIT_CWD where the user was.
+  const file = resolve(process.env.INIT_CWD ?? ".", argument);
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) throw new Error(`There is no file ${file}.`);
+  if (isIsolated()) return rehearse(file);
+
+  assertCanIsolate();
+  installTools();
+  process.exitCode = await isolate({
+    command: () => [process.execPath, "--require", "tsx/cjs", __filename, file],
+    onOutput: (text) => process.stdout.write(text),
+  });
+}
+
+main(process.argv.slice(2)).catch((error) => {
+  console.error(error.message);
+  process.exitCode = 1;
+});

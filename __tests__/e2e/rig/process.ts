@@ -1,0 +1,92 @@
+import { spawn, type ChildProcess } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
+import { stripVTControlCharacters } from "node:util";
+import { assertIsolated } from "./isolation";
+
+export interface Options {
+  cwd?: string;
+  /** Added to the namespace's environment. */
+  env?: NodeJS.ProcessEnv;
+  input?: string;
+}
+
+export interface Result {
+  ok: boolean;
+  code: number | null;
+  stdout: string;
+  /** Both streams as they arrived, without colours. */
+  output: string;
+}
+
+/** A running program. Never synchronous, since the stand-ins answer from this same process. */
+export class Program {
+  readonly done: Promise<Result>;
+  private readonly child: ChildProcess;
+  private text = "";
+  private ended = false;
+
+  constructor(
+    private readonly command: string,
+    args: string[],
+    { cwd, env, input }: Options = {},
+  ) {
+    assertIsolated();
+    let stdout = "";
+    const child = (this.child = spawn(command, args, { cwd, env: { ...process.env, ...env } }));
+    child.stdout.setEncoding("utf8").on("data", (text) => (stdout += text));
+    for (const stream of [child.stdout, child.stderr]) {
+      stream.setEncoding("utf8").on("data", (text) => (this.text += text));
+    }
+    child.on("error", (error) => (this.text += error.message));
+    // A program that exits without reading its input is judged by its exit code.
+    child.stdin.on("error", () => undefined).end(input);
+    this.done = new Promise((resolve) =>
+      child.on("close", (code) => {
+        this.ended = true;
+        resolve({ ok: code === 0, code, stdout, output: this.output });
+      }),
+    );
+  }
+
+  get output() {
+    return stripVTControlCharacters(this.text);
+  }
+
+  /** Waits for the output to match, or for a probe to succeed. Fails if the program ends first. */
+  async until(condition: RegExp | (() => Promise<unknown>), seconds = 300) {
+    const met = async () =>
+      condition instanceof RegExp ? condition.test(this.output) : condition().catch(() => false);
+    const deadline = Date.now() + seconds * 1000;
+    while (!(await met())) {
+      if (this.ended || Date.now() > deadline) {
+        throw new Error(`${this.command} ${this.ended ? "ended" : "timed out"} while awaited:\n${this.output}`);
+      }
+      await sleep(100);
+    }
+  }
+
+  /** What Ctrl-C does. */
+  interrupt() {
+    this.child.kill("SIGINT");
+    return this.done;
+  }
+
+  kill() {
+    this.child.kill("SIGKILL");
+    return this.done;
+  }
+}
+
+export const run = (command: string, args: string[], options?: Options) => new Program(command, args, options).done;
+
+/** Gives the result, or throws the program's own words if it failed. */
+export async function must(pending: Promise<Result>) {
+  const result = await pending;
+  if (!result.ok) throw new Error(result.output.trim() || `Exit code ${result.code}, and no output`);
+  return result;
+}
+
+let lastPort = 20000;
+
+/** The namespace is this process's alone, so counting below the ephemeral range is enough. */
+export const freePort = () => ++lastPort;

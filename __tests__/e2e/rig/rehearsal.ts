@@ -1,0 +1,46 @@
+/** The steps of `npm run rehearse`. Each throws if its check fails. */
+import { inventory } from "./aws/inventory";
+import { readUserData } from "./aws/user-data";
+import type { Rig } from "./rig";
+import { validateConfig } from "./talos/talosctl";
+
+const EC2_USER_DATA_LIMIT = 16 * 1024;
+
+/** Reads all user data back through the AWS API, has `talosctl validate --strict` judge it, and gives it decoded. */
+export async function checkUserData(rig: Rig) {
+  const found = await readUserData(rig.aws);
+  if (found.length === 0) throw new Error("There is no instance and no launch template.");
+  for (const { kind, name, bytes, text } of found) {
+    if (bytes === 0 || bytes > EC2_USER_DATA_LIMIT) throw new Error(`The ${kind} ${name} has ${bytes} B of user data.`);
+    await validateConfig(text, "cloud").catch((error) => {
+      throw new Error(`The user data of the ${kind} ${name} is not a valid machine config: ${error.message}`);
+    });
+  }
+  return found;
+}
+
+export async function checkPlanIsEmpty(rig: Rig) {
+  const { error, changes, json, output } = await rig.plan();
+  if (error) throw new Error(`The plan failed:\n${output}`);
+  const outputsChange = Object.values<any>(json.output_changes ?? {}).some(({ actions }) => actions[0] !== "no-op");
+  if (Object.keys(changes).length > 0 || outputsChange) throw new Error(`The plan is not empty:\n${output}`);
+}
+
+export async function unprotectAndDestroy(rig: Rig) {
+  await rig.edit({ enable_deletion_protection: false });
+  await rig.destroy();
+}
+
+/**
+ * Compares the account with `before`, an `inventory` taken before the deploy. Gives the ids of new snapshots, which
+ * data volumes leave on purpose.
+ */
+export async function checkNothingLeft(rig: Rig, before: string[]) {
+  const after = await inventory(rig.aws);
+  const added = after.filter((item) => !before.includes(item));
+  const left = added.filter((item) => !item.startsWith("snapshot "));
+  if (left.length > 0) throw new Error(`The destroy left behind:\n${left.join("\n")}`);
+  const lost = before.filter((item) => !after.includes(item));
+  if (lost.length > 0) throw new Error(`The destroy removed what was there before:\n${lost.join("\n")}`);
+  return added.map((item) => item.replace("snapshot ", ""));
+}

@@ -1,0 +1,65 @@
+import { imagesFor, type Image } from "./aws/images";
+import { Moto } from "./aws/moto";
+import { findInstance } from "./aws/user-data";
+import { Kubernetes } from "./kubernetes/kubernetes";
+import type { Behaviour } from "./stand-in/behaviour";
+import { serve, type StandIn } from "./stand-in/server";
+import type { Values } from "./stand-in/values";
+import { TalosCluster } from "./talos/cluster";
+import { talosProvider } from "./talos/provider";
+
+/** What a stack's providers talk to. Each service starts when a stack first requires its provider. */
+export class Services {
+  readonly kubernetes: Kubernetes;
+  moto?: Moto;
+  talos?: TalosCluster;
+  private readonly standIns = new Map<string, StandIn & { constraint: string }>();
+
+  constructor(
+    private readonly scratch: string,
+    private readonly extraImages: Image[],
+  ) {
+    this.kubernetes = new Kubernetes(scratch);
+  }
+
+  /** Leads Terraform to the services. */
+  get env() {
+    const attachments = [...this.standIns].flatMap(([source, { attachment }]) =>
+      ["registry.terraform.io", "registry.opentofu.org"].map((host) => [`${host}/${source}`, attachment]),
+    );
+    return { ...this.moto?.env, TF_REATTACH_PROVIDERS: JSON.stringify(Object.fromEntries(attachments)) };
+  }
+
+  async provide(stack: Values, variables: Values) {
+    const required = stack.terraform?.required_providers ?? {};
+    if (required.aws) {
+      const [provider] = [stack.provider.aws].flat();
+      if (!this.moto) {
+        this.moto = new Moto(this.scratch, provider);
+        await this.moto.start([...imagesFor(stack, variables), ...this.extraImages]);
+      }
+      this.moto.addProfile(provider.profile);
+    }
+    if (required.talos) {
+      const cluster = (this.talos ??= new TalosCluster(
+        variables.platform === "metal" ? "metal" : "cloud",
+        this.kubernetes,
+        async (address) => (this.moto ? findInstance(this.moto, address) : { id: address }),
+      ));
+      await this.play("siderolabs/talos", required.talos.version, (constraint) => talosProvider(constraint, cluster));
+    }
+  }
+
+  async stop() {
+    for (const standIn of this.standIns.values()) standIn.stop();
+    await Promise.all([this.moto?.stop(), this.kubernetes.stop()]);
+  }
+
+  /** A new version constraint brings a new stand-in, as it would a new provider. */
+  private async play(source: string, constraint: string, behaviour: (constraint: string) => Behaviour) {
+    const current = this.standIns.get(source);
+    if (current?.constraint === constraint) return;
+    this.standIns.set(source, { ...(await serve(behaviour(constraint))), constraint });
+    current?.stop();
+  }
+}

@@ -1,0 +1,33 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+
+export const CHECKOUT = resolve(__dirname, "../../..");
+
+export const toolsDir = () => resolve(process.env.TOOLS_DIR || join(CHECKOUT, ".tools/env"));
+
+/** The providers, laid out as a `filesystem_mirror`. */
+export const providerMirror = () => join(toolsDir(), "plugins");
+
+/** Installs environment.yml, unless this very file is what the folder was installed from. */
+export function installTools() {
+  const file = join(CHECKOUT, "environment.yml");
+  const hash = createHash("sha256").update(readFileSync(file)).digest("hex");
+  const stamp = join(toolsDir(), "environment.sha256");
+  if (existsSync(stamp) && readFileSync(stamp, "utf8") === hash) return;
+
+  if (spawnSync("micromamba", ["--version"]).error) {
+    throw new Error("The rig installs its tools with micromamba, which is not on PATH. Install it and run this again.");
+  }
+  console.log(`Installing the tools of environment.yml into ${toolsDir()}`);
+  const verb = existsSync(join(toolsDir(), "conda-meta")) ? "install" : "create";
+  const source = ["--file", file, "--override-channels", "--channel", "conda-forge"];
+  execFileSync("micromamba", [verb, "--yes", "--quiet", "--prefix", toolsDir(), ...source], { stdio: "inherit" });
+
+  // OpenTofu looks under its own registry's name, and follows links to files but not to folders.
+  const tofuMirror = join(providerMirror(), "registry.opentofu.org");
+  rmSync(tofuMirror, { recursive: true, force: true });
+  execFileSync("cp", ["-rs", join(providerMirror(), "registry.terraform.io"), tofuMirror]);
+  writeFileSync(stamp, hash);
+}
