@@ -1,0 +1,99 @@
+import type { z } from "zod";
+import { backendSettings, stateLocation, type BackendSettings } from "../core/backend";
+import { formatProblem, InputError, type Problem } from "../core/problems";
+import { parseEach, runChecks } from "./parse";
+import type { Claim, Platform, VariablesOf } from "./platform";
+import { DEFAULT_PLATFORM, PLATFORMS, type PlatformName } from "./platforms";
+import type { RawVariables, Reading } from "./read";
+import { secretProblems } from "./secrets";
+import { oneOf, unknownKeyMessage } from "./types";
+import type { CommonVariables } from "./variables/common";
+
+interface EnvironmentOn<Name extends PlatformName> {
+  /** The stack's name. */
+  readonly name: string;
+  readonly platform: Name;
+  /** Checked, with defaults filled in. */
+  readonly variables: VariablesOf<(typeof PLATFORMS)[Name]["variables"]>;
+  readonly backend: BackendSettings;
+  /** Lines to show the user, each beginning with the file's name. */
+  readonly warnings: readonly string[];
+}
+
+/** One cluster's checked variables. */
+export type Environment<Name extends PlatformName = PlatformName> = { [Each in Name]: EnvironmentOn<Each> }[Name];
+
+export interface Judgement {
+  /** Absent when there are errors. */
+  readonly environment?: Environment;
+  readonly errors: readonly string[];
+  readonly claims: readonly Claim[];
+}
+
+type AnyPlatform = Platform<Record<string, z.ZodType>>;
+
+const platformNames = Object.keys(PLATFORMS) as PlatformName[];
+const platformVariable = { platform: oneOf(platformNames).default(DEFAULT_PLATFORM) };
+
+function unknownVariableProblems(raw: RawVariables, name: PlatformName): Problem[] {
+  const known = ["platform", ...Object.keys(PLATFORMS[name].variables)];
+  return Object.keys(raw)
+    .filter((key) => !known.includes(key))
+    .map((key) => {
+      const home = platformNames.find((other) => Object.hasOwn(PLATFORMS[other].variables, key));
+      const message = home
+        ? `does not apply to platform "${name}"; remove it, or set platform = "${home}"`
+        : unknownKeyMessage(key, known);
+      return { path: [key], message, conceal: true };
+    });
+}
+
+/** Drops what follows from a fault of reading, and keeps patches, which may hold secrets, from being quoted. */
+function presentable(reading: readonly Problem[], others: readonly Problem[]): Problem[] {
+  const follows = ({ path }: Problem): boolean =>
+    reading.some((cause) => cause.path.length > 0 && cause.path.every((key, index) => key === path[index]));
+  return [...reading, ...others.filter((found) => !follows(found))].map((found) =>
+    String(found.path[0]).endsWith("_patches") ? { ...found, conceal: true } : found,
+  );
+}
+
+/** Finds all that is wrong with one file's variables. `source` begins each line of the report. */
+export function judge(name: string, source: string, { raw, problems: readingProblems }: Reading): Judgement {
+  const lines = (problems: readonly Problem[]): string[] => [
+    ...new Set(problems.map((found) => `${source}: ${formatProblem(found, raw)}`)),
+  ];
+  if (!raw) return { errors: lines(readingProblems), claims: [] };
+  const early = [...readingProblems, ...secretProblems(raw)];
+  const chosen = parseEach(platformVariable, raw);
+  if (chosen.problems.length > 0) return { errors: lines(presentable(early, chosen.problems)), claims: [] };
+
+  const platformName = chosen.values.platform as PlatformName;
+  const platform = PLATFORMS[platformName] as unknown as AnyPlatform;
+  const parsed = parseEach(platform.variables, raw);
+  const problems = presentable(early, [
+    ...unknownVariableProblems(raw, platformName),
+    ...parsed.problems,
+    ...runChecks(platform.checks, parsed),
+  ]);
+  const errors = lines(problems.filter(({ warning }) => !warning));
+  if (errors.length > 0) return { errors, claims: [] };
+
+  const variables = parsed.values;
+  const backend = backendSettings(name, (variables as CommonVariables).backend, platform.awsAccess?.(variables));
+  const environment = {
+    name,
+    platform: platformName,
+    variables,
+    backend,
+    warnings: lines(problems),
+  } as unknown as Environment;
+  const state = { variable: "backend", what: `the state ${stateLocation(backend)}` };
+  return { environment, errors, claims: [state, ...platform.claims(variables)] };
+}
+
+/** Checks variables given in code, exactly as a file's would be. Throws an `InputError` that lists every problem. */
+export function defineEnvironment(name: string, variables: Readonly<Record<string, unknown>>): Environment {
+  const { environment, errors } = judge(name, name, { raw: variables, problems: [] });
+  if (!environment) throw new InputError(errors);
+  return environment;
+}

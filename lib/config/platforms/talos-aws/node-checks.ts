@@ -1,0 +1,169 @@
+import { groupProblems, groupTagCountRule, groupTags, groupZoneProblems } from "../../../core/aws/groups";
+import { architectureOf, instanceTypeRule, talosInstanceTypeRule } from "../../../core/aws/instance-types";
+import { listedZoneRule } from "../../../core/aws/regions";
+import { clusterTags } from "../../../core/aws/tags";
+import { userDataSizeRule } from "../../../core/aws/user-data";
+import { DEFAULT_ROOT_VOLUME_GIB, rootVolumeRule } from "../../../core/aws/volumes";
+import { mapValues } from "../../../core/collections";
+import { namesWithRole, nodeNameProblems, noControlPlaneRule, quorumAdvice } from "../../../core/nodes";
+import { problem, under, warning, type Path, type Problem } from "../../../core/problems";
+import { dataVolumeName } from "../../../core/protection";
+import { patchText } from "../../../core/talos/patches";
+import { asVariables, type Check } from "../../parse";
+import { exampleIdAdvice } from "../../variables/aws";
+import { releaseProblems } from "../../variables/common";
+import { toWorkerPool } from "../../variables/pools";
+import { declaredNodes, fixedNodesOf, poolsOf, type TalosAwsVariables } from "./variables";
+
+/** Checks of the fixed nodes, the pools and the images that they boot. */
+
+type Variables = TalosAwsVariables;
+
+/** A fixed node or a pool. */
+interface Booter {
+  readonly label: string;
+  readonly path: Path;
+  readonly type: string;
+  readonly own: {
+    readonly talos_ami?: string;
+    readonly root_volume_size?: number;
+    readonly talos_extensions?: string[];
+  };
+}
+
+function booters(v: Variables): Booter[] {
+  const nodes = Object.entries(declaredNodes(v)).map(([name, own]) => ({
+    label: name,
+    path: ["nodes", name],
+    type: own.instance_type ?? (own.role === "worker" ? v.worker_instance_type : v.control_plane_instance_type),
+    own,
+  }));
+  const pools = Object.entries(v.worker_pools).map(([name, own]) => ({
+    label: `pool ${name}`,
+    path: ["worker_pools", name],
+    type: own.instance_types[0] ?? "",
+    own,
+  }));
+  return [...nodes, ...pools];
+}
+
+/** Where a setting was written: on the node or pool if it has its own, otherwise at the top of the file. */
+function source({ path, own }: Booter, setting: keyof Booter["own"]): Path {
+  return own[setting] === undefined ? [setting] : [...path, setting];
+}
+
+/** One AMI has one architecture. */
+function sharedImageProblems(v: Variables): Problem[] {
+  const firstUser = new Map<string, Booter>();
+  const reported = new Set<string>();
+  return booters(v).flatMap((booter) => {
+    const ami = booter.own.talos_ami ?? v.talos_ami;
+    if (!ami || reported.has(ami) || instanceTypeRule(booter.type)) return [];
+    const first = firstUser.get(ami) ?? booter;
+    firstUser.set(ami, first);
+    if (architectureOf(first.type) === architectureOf(booter.type)) return [];
+    reported.add(ami);
+    const [a, b] = [first, booter].map(({ label, type }) => `${label} (${type}, ${architectureOf(type)})`);
+    return problem(
+      source(booter, "talos_ami"),
+      `one image cannot boot both ${a} and ${b}; change a type, or give one its own talos_ami`,
+    );
+  });
+}
+
+function imageProblems(v: Variables, booter: Booter): Problem[] {
+  const ami = booter.own.talos_ami ?? v.talos_ami;
+  const extensions = booter.own.talos_extensions ?? v.talos_extensions;
+  return [
+    ...warning(source(booter, "talos_ami"), exampleIdAdvice(ami)),
+    ...warning(
+      ["talos_ami"],
+      !ami && v.region === "af-south-1" && "Sidero has published no AMI in af-south-1; import one and name it here",
+    ),
+    ...problem(
+      source(booter, "root_volume_size"),
+      rootVolumeRule(Boolean(ami))(booter.own.root_volume_size ?? v.root_volume_size),
+    ),
+    ...problem(
+      source(booter, "talos_extensions"),
+      !ami &&
+        extensions.length > 0 &&
+        "Sidero's AMIs hold no extensions; import an Image Factory image with them and set talos_ami",
+    ),
+  ];
+}
+
+function userDataProblems(v: Variables): Problem[] {
+  const lists = { "control-plane": "control_plane_patches", worker: "worker_patches" } as const;
+  return Object.values(
+    mapValues(lists, (list, role) => {
+      const patches = [...v.config_patches, ...v[list]].map(patchText);
+      return problem(
+        [v[list].length > 0 ? list : "config_patches"],
+        userDataSizeRule(role as keyof typeof lists, patches),
+      );
+    }),
+  ).flat();
+}
+
+const eachNode =
+  (check: (node: NonNullable<Variables["nodes"]>[string], v: Variables) => Problem[]): Check<Variables> =>
+  (v) =>
+    Object.entries(v.nodes ?? {}).flatMap(([name, node]) => under(["nodes", name], check(node, v)));
+
+export const nodeChecks: Check<Variables>[] = [
+  (v) =>
+    (["control_plane_count", "worker_count"] as const).flatMap((count) =>
+      problem(
+        [count],
+        v.nodes && v[count] !== undefined && "the counts are shorthand for nodes; keep either them or nodes",
+      ),
+    ),
+  (v) =>
+    problem(
+      ["worker_count"],
+      Object.keys(v.worker_pools).length > 0 &&
+        !v.nodes &&
+        v.worker_count === undefined &&
+        "must be stated once there are pools; write worker_count = 5 to keep the default fixed workers, or 0 for none",
+    ),
+  ({ nodes }) =>
+    nodes ? under(["nodes"], [...nodeNameProblems(nodes), ...problem([], noControlPlaneRule(nodes))]) : [],
+  eachNode(({ role, instance_type: type }) =>
+    problem(["instance_type"], type !== undefined && talosInstanceTypeRule(role)(type)),
+  ),
+  eachNode(({ availability_zone: zone }, v) =>
+    problem(["availability_zone"], zone && listedZoneRule(v.availability_zones)(zone)),
+  ),
+  (v) =>
+    warning(
+      [v.nodes ? "nodes" : "control_plane_count"],
+      quorumAdvice(namesWithRole(declaredNodes(v), "control-plane").length),
+    ),
+  (v) => {
+    const declared = Object.entries(fixedNodesOf(v)).flatMap(([name, { dataVolumeSizeGiB }]) =>
+      dataVolumeSizeGiB > 0 ? [name, dataVolumeName(name)] : [name],
+    );
+    return releaseProblems(v, declared);
+  },
+  ({ worker_pools }) =>
+    Object.entries(worker_pools).flatMap(([name, pool]) =>
+      asVariables(["worker_pools", name], groupProblems(name, toWorkerPool(pool, DEFAULT_ROOT_VOLUME_GIB))),
+    ),
+  ({ worker_pools, availability_zones }) =>
+    Object.entries(worker_pools).flatMap(([name, pool]) =>
+      asVariables(
+        ["worker_pools", name],
+        groupZoneProblems({ availabilityZones: pool.availability_zones }, availability_zones),
+      ),
+    ),
+  (v) => {
+    const shared = clusterTags({ clusterName: v.cluster_name, environment: v.environment, tags: v.tags });
+    return Object.entries(poolsOf(v)).flatMap(([name, pool]) =>
+      problem(["worker_pools", name], groupTagCountRule(groupTags(v.cluster_name, shared, name, pool))),
+    );
+  },
+  sharedImageProblems,
+  (v) => booters(v).flatMap((booter) => imageProblems(v, booter)),
+  userDataProblems,
+];

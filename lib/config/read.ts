@@ -1,0 +1,97 @@
+import { readFileSync, statSync } from "node:fs";
+import { isMap } from "../core/collections";
+import { problem, type Path, type Problem } from "../core/problems";
+import { lineAt, scanStructure } from "./structure";
+
+const LARGEST_FILE_BYTES = 1024 * 1024;
+
+export type RawVariables = Record<string, unknown>;
+
+export interface Reading {
+  /** Absent when the file cannot be parsed. */
+  readonly raw?: RawVariables;
+  readonly problems: readonly Problem[];
+}
+
+const unreadable = (...messages: string[]): Reading => ({
+  problems: messages.flatMap((message) => problem([], message)),
+});
+
+async function parseJson(text: string): Promise<Reading> {
+  const { parse, printParseErrorCode } = await import("jsonc-parser");
+  const errors: Parameters<typeof parse>[1] = [];
+  const value: unknown = parse(text, errors, { disallowComments: true });
+  const [error] = errors;
+  if (error) {
+    const fault = printParseErrorCode(error.error)
+      .replace(/\B[A-Z]/g, " $&")
+      .toLowerCase();
+    return unreadable(
+      `line ${lineAt(text, error.offset)}: ${fault}; write strict JSON, with no comments or trailing commas`,
+    );
+  }
+  if (!isMap(value)) return unreadable('not a JSON object; write { "variable": value, ... }');
+  // Terraform takes "//" for a comment, and editors read "$schema".
+  delete value["//"];
+  delete value.$schema;
+  return { raw: value, problems: [] };
+}
+
+/** The HCL parser returns Terraform's JSON form, in which strings are still templates. */
+function fromTemplates(value: unknown, path: Path, problems: Problem[]): unknown {
+  if (Array.isArray(value)) return value.map((item, index) => fromTemplates(item, [...path, index], problems));
+  if (isMap(value)) {
+    const entries = Object.entries(value).map(([key, item]) => [
+      fromTemplates(key, path, problems),
+      fromTemplates(item, [...path, key], problems),
+    ]);
+    return Object.fromEntries(entries);
+  }
+  if (typeof value !== "string") return value;
+  if (/[$%]\{/.test(value.replace(/\$\$\{|%%\{/g, ""))) {
+    const message =
+      'holds an expression; write a plain value, with text in "quotes" and $${ or %%{ for a literal ${ or %{';
+    problems.push({ path, message, conceal: true });
+  }
+  return value.replace(/\$(\$\{)|%(%\{)/g, "$1$2");
+}
+
+async function parseHcl(text: string): Promise<Reading> {
+  const { parse } = await import("@cdktf/hcl2json");
+  let parsed: RawVariables;
+  try {
+    // A heredoc on the last line needs a line end after it.
+    parsed = await parse("FILE", `${text}\n`);
+  } catch (error) {
+    // Later diagnostics mostly follow from the first.
+    const { message } = error as Error;
+    const [, line, fault] = /FILE:(\d+),[\d,-]+: ([^]*?)(?: FILE:\d|\]$)/.exec(message) ?? [];
+    return unreadable(line ? `line ${line}: ${fault}` : `cannot be read as HCL: ${message.split("\n")[0]}`);
+  }
+  const problems: Problem[] = [];
+  return { raw: fromTemplates(parsed, [], problems) as RawVariables, problems };
+}
+
+export async function parseVariables(source: string, format: "hcl" | "json"): Promise<Reading> {
+  // Git may check a file out with either line end, and a heredoc must mean the same with both.
+  const text = source.replaceAll("\r\n", "\n");
+  if (text.includes("TfToken[")) return unreadable('CDKTF reserves the text "TfToken["; remove it');
+  const structure = scanStructure(text);
+  if (structure.tooDeep) return { problems: structure.problems };
+  const { raw, problems } = await (format === "json" ? parseJson(text) : parseHcl(text));
+  const alreadySaid = !raw && structure.problems.length > 0 && problems[0]?.message.includes("redefined");
+  return { raw, problems: [...structure.problems, ...(alreadySaid ? [] : problems)] };
+}
+
+/** Reads a `.tfvars` or `.tfvars.json` file into plain values. */
+export async function readVariables(file: string): Promise<Reading> {
+  let text: string;
+  try {
+    if (statSync(file).size > LARGEST_FILE_BYTES) return unreadable("larger than 1 MiB; move bulky content out of it");
+    text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    return unreadable(code === "ERR_ENCODING_INVALID_ENCODED_DATA" ? "not UTF-8 text; save it as UTF-8" : message);
+  }
+  return parseVariables(text, file.endsWith(".json") ? "json" : "hcl");
+}

@@ -1,0 +1,95 @@
+import { sortedEntries } from "../collections";
+import { dnsLabelRule } from "../names";
+import { poolLabels, poolSchedulingProblems, poolSizeProblems, type WorkerPool } from "../pools";
+import { problem, type Problem } from "../problems";
+import { alikeTypesRule, talosInstanceTypeRule } from "./instance-types";
+import { listedZoneRule } from "./regions";
+import { LONGEST_TAG_KEY, MOST_TAGS, type Tags } from "./tags";
+import { allocatableStorageMiB, DEFAULT_ROOT_VOLUME_GIB } from "./volumes";
+
+/** A worker pool as an Auto Scaling group that Cluster Autoscaler can model. */
+
+const PREFIX = "k8s.io/cluster-autoscaler";
+const MOST_TYPES_IN_A_GROUP = 40;
+
+/** The tag by which the autoscaler finds, and IAM lets it change, one cluster's groups. */
+export function discoveryTag(clusterName: string): { readonly key: string; readonly value: string } {
+  return { key: `${PREFIX}/${clusterName}`, value: "owned" };
+}
+
+/** What the autoscaler imagines a pool's node to be while the group is empty. */
+export function nodeTemplateTags(name: string, pool: WorkerPool): Tags {
+  const storage = allocatableStorageMiB(pool.rootVolumeSizeGiB ?? DEFAULT_ROOT_VOLUME_GIB);
+  return Object.fromEntries([
+    ...sortedEntries(poolLabels(name, pool)).map(([key, value]) => [`${PREFIX}/node-template/label/${key}`, value]),
+    ...(pool.taints ?? []).map(({ key, value = "", effect }) => [
+      `${PREFIX}/node-template/taint/${key}`,
+      `${value}:${effect}`,
+    ]),
+    [`${PREFIX}/node-template/resources/ephemeral-storage`, `${storage}Mi`],
+  ]) as Tags;
+}
+
+/** Every tag of a pool's group, given the tags that all of the cluster's resources share. */
+export function groupTags(clusterName: string, shared: Tags, name: string, pool: WorkerPool): Tags {
+  const discovery = discoveryTag(clusterName);
+  return {
+    ...shared,
+    Pool: name,
+    [`${PREFIX}/enabled`]: "true",
+    [discovery.key]: discovery.value,
+    ...nodeTemplateTags(name, pool),
+  };
+}
+
+function instanceTypeProblems(types: readonly string[]): Problem[] {
+  const each = types.flatMap((type, index) => problem(["instanceTypes", index], talosInstanceTypeRule("worker")(type)));
+  if (each.length > 0) return each;
+  const repeated = types.find((type, index) => types.indexOf(type) !== index);
+  return problem(
+    ["instanceTypes"],
+    ((types.length === 0 || types.length > MOST_TYPES_IN_A_GROUP) && `list 1 to ${MOST_TYPES_IN_A_GROUP} types`) ||
+      (repeated && `${repeated} is listed twice; list it once`) ||
+      alikeTypesRule(types),
+  );
+}
+
+/** What is wrong with a pool on its own. */
+export function groupProblems(name: string, pool: WorkerPool): Problem[] {
+  const taintKeys = (pool.taints ?? []).map(({ key }) => key);
+  const repeatedTaint = taintKeys.find((key, index) => taintKeys.indexOf(key) !== index);
+  const longKeys = Object.keys(nodeTemplateTags(name, pool)).filter((key) => key.length > LONGEST_TAG_KEY);
+  return [
+    ...problem([], dnsLabelRule(name)),
+    ...instanceTypeProblems(pool.instanceTypes),
+    ...poolSizeProblems(pool),
+    ...poolSchedulingProblems(pool),
+    ...problem(
+      ["taints"],
+      repeatedTaint && `the autoscaler's tags can describe one taint per key, and "${repeatedTaint}" has two; keep one`,
+    ),
+    ...longKeys.flatMap((key) =>
+      problem(
+        [],
+        `the autoscaler's tag ${key} passes AWS's ${LONGEST_TAG_KEY} characters; shorten the label or taint key`,
+      ),
+    ),
+  ];
+}
+
+export function groupZoneProblems(pool: Pick<WorkerPool, "availabilityZones">, zones: readonly string[]): Problem[] {
+  return [
+    ...problem(
+      ["availabilityZones"],
+      pool.availabilityZones?.length === 0 && "list a zone, or leave it out to use all",
+    ),
+    ...(pool.availabilityZones ?? []).flatMap((zone) => problem(["availabilityZones"], listedZoneRule(zones)(zone))),
+  ];
+}
+
+export function groupTagCountRule(tags: Tags): string | undefined {
+  const count = Object.keys(tags).length;
+  return count > MOST_TAGS
+    ? `its group would need ${count} tags and AWS allows ${MOST_TAGS}; use fewer tags, labels or taints`
+    : undefined;
+}

@@ -1,0 +1,36 @@
+/** Orders names as people count them (wn-9 before wn-10), the same in every locale. */
+export function compareNames(a: string, b: string): number {
+  const padded = (name: string): string => name.replace(/\d+/g, (digits) => digits.padStart(12, "0"));
+  const [left, right] = padded(a) === padded(b) ? [a, b] : [padded(a), padded(b)];
+  return left < right ? -1 : Number(left > right);
+}
+
+export function sortedUnique<T extends string>(values: Iterable<T>): T[] {
+  return [...new Set(values)].sort(compareNames);
+}
+
+export function sortedEntries<T>(map: Readonly<Record<string, T>>): [string, T][] {
+  return Object.entries(map).sort(([a], [b]) => compareNames(a, b));
+}
+
+export function mapValues<T, U>(
+  map: Readonly<Record<string, T>>,
+  convert: (value: T, key: string) => U,
+): Record<string, U> {
+  return Object.fromEntries(sortedEntries(map).map(([key, value]) => [key, convert(value, key)]));
+}
+
+export function filterValues<T>(
+  map: Readonly<Record<string, T>>,
+  keep: (value: T, key: string) => boolean,
+): Record<string, T> {
+  return Object.fromEntries(sortedEntries(map).filter(([key, value]) => keep(value, key)));
+}
+
+export function fromKeys<T>(keys: readonly string[], valueOf: (key: string) => T): Record<string, T> {
+  return Object.fromEntries(keys.map((key) => [key, valueOf(key)]));
+}
+
+export function isMap(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}

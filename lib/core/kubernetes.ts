@@ -1,0 +1,68 @@
+import { dnsLabelRule } from "./names";
+import { patternRule, problem, type Problem, type Rule } from "./problems";
+
+export const KUBERNETES_API_PORT = 6443;
+
+export const CNIS = ["cilium", "flannel", "none"] as const;
+export type Cni = (typeof CNIS)[number];
+
+export const DEFAULT_POD_CIDR = "10.244.0.0/16";
+export const DEFAULT_SERVICE_CIDR = "10.96.0.0/12";
+
+export const TAINT_EFFECTS = ["NoSchedule", "PreferNoSchedule", "NoExecute"] as const;
+
+export interface Taint {
+  readonly key: string;
+  /** @default empty */
+  readonly value?: string;
+  readonly effect: (typeof TAINT_EFFECTS)[number];
+}
+
+const NAME = /^[A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?$/;
+const NAME_FORM =
+  "up to 63 letters, digits, hyphens, dots and underscores, beginning and ending with a letter or digit";
+
+const labelKeyRule: Rule<string> = (key) => {
+  const slash = key.indexOf("/");
+  const prefixIsValid = slash < 0 || (slash <= 253 && !key.slice(0, slash).split(".").some(dnsLabelRule));
+  return prefixIsValid && NAME.test(key.slice(slash + 1))
+    ? undefined
+    : `Kubernetes refuses the key "${key}"; after an optional DNS prefix and a slash, use ${NAME_FORM}`;
+};
+
+const labelValueRule = patternRule(new RegExp(`^$|${NAME.source}`), `Kubernetes refuses the value; use ${NAME_FORM}`);
+
+/** The NodeRestriction admission plugin lets a worker write only two parts of Kubernetes' own label space. */
+const kubeletLabelRule: Rule<string> = (key) =>
+  /(^|\.)(kubernetes|k8s)\.io\//.test(key) && !/(^|\.)(node|kubelet)\.kubernetes\.io\//.test(key)
+    ? "a worker may not give itself this label; use node.kubernetes.io/ or a prefix of your own"
+    : undefined;
+
+export function nodeLabelProblems(labels: Readonly<Record<string, string>>): Problem[] {
+  return Object.entries(labels).flatMap(([key, value]) =>
+    problem([key], labelKeyRule(key) ?? kubeletLabelRule(key) ?? labelValueRule(value)),
+  );
+}
+
+/** Reads kubectl's spelling: `key=value:Effect` or `key:Effect`. */
+export function parseTaint(text: string): Taint | undefined {
+  const [, key, value = "", written] = /^([^=:]+)(?:=([^=:]*))?:(\w+)$/.exec(text) ?? [];
+  const effect = TAINT_EFFECTS.find((known) => known === written);
+  return key && effect ? { key, value, effect } : undefined;
+}
+
+export function formatTaint({ key, value, effect }: Taint): string {
+  return `${key}${value ? `=${value}` : ""}:${effect}`;
+}
+
+export function taintRule({ key, value = "" }: Taint): string | undefined {
+  return labelKeyRule(key) ?? labelValueRule(value);
+}
+
+/** An API server's URL and an administrator's credentials for it, in PEM. */
+export interface KubernetesAccess {
+  readonly host: string;
+  readonly caCertificate: string;
+  readonly clientCertificate: string;
+  readonly clientKey: string;
+}

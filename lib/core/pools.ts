@@ -1,0 +1,56 @@
+import { nodeLabelProblems, taintRule, type Taint } from "./kubernetes";
+import { problem, under, wholeNumberRule, type Problem } from "./problems";
+
+/** The label that names a node's pool. */
+export const POOL_LABEL = "cdktf-clusters/pool";
+
+/** A set of like workers that an autoscaler grows and shrinks. */
+export interface WorkerPool {
+  /** Types of one size and architecture. On demand, the first is preferred. */
+  readonly instanceTypes: readonly string[];
+  readonly minSize: number;
+  readonly maxSize: number;
+  /** @default false */
+  readonly spot?: boolean;
+  /** @default only the label that names the pool */
+  readonly labels?: Readonly<Record<string, string>>;
+  /** @default none */
+  readonly taints?: readonly Taint[];
+  /** @default every zone of the network */
+  readonly availabilityZones?: readonly string[];
+  /** @default the cluster's image */
+  readonly amiId?: string;
+  /**
+   * The Talos extensions that the pool's image holds, so that an upgrade keeps them.
+   * @default the cluster's
+   */
+  readonly extensions?: readonly string[];
+  /** @default 50 */
+  readonly rootVolumeSizeGiB?: number;
+}
+
+/** The labels of a pool's nodes. Both the machine config and the autoscaler's tags come from here. */
+export function poolLabels(name: string, pool: Pick<WorkerPool, "labels">): Record<string, string> {
+  return { ...pool.labels, [POOL_LABEL]: name };
+}
+
+/** Kubernetes is tested with up to 5,000 nodes. */
+export const poolSizeRule = wholeNumberRule(0, 5000);
+
+export function poolSizeProblems({ minSize, maxSize }: Pick<WorkerPool, "minSize" | "maxSize">): Problem[] {
+  return [
+    ...problem(["minSize"], poolSizeRule(minSize)),
+    ...problem(
+      ["maxSize"],
+      poolSizeRule(maxSize) ?? (maxSize < minSize && `below the minimum of ${minSize}; raise it or lower the minimum`),
+    ),
+  ];
+}
+
+export function poolSchedulingProblems({ labels = {}, taints = [] }: Pick<WorkerPool, "labels" | "taints">): Problem[] {
+  return [
+    ...under(["labels"], nodeLabelProblems(labels)),
+    ...problem(["labels", POOL_LABEL], POOL_LABEL in labels && "this label is set to the pool's name; remove it"),
+    ...taints.flatMap((taint) => problem(["taints"], taintRule(taint))),
+  ];
+}

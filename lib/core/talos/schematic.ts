@@ -1,0 +1,38 @@
+import { createHash } from "node:crypto";
+import { stringify } from "yaml";
+import { sortedUnique } from "../collections";
+import { patternRule } from "../problems";
+import { bareVersion } from "../versions";
+
+export const IMAGE_FACTORY_HOST = "factory.talos.dev";
+
+export const extensionRule = patternRule(
+  /^siderolabs\/[a-z0-9][a-z0-9._-]*$/,
+  'not an official extension; write its full name with no version, as in "siderolabs/iscsi-tools"',
+);
+
+/** What an Image Factory image holds beyond plain Talos. */
+export interface Schematic {
+  readonly extensions?: readonly string[];
+  readonly kernelArgs?: readonly string[];
+}
+
+/** The schematic exactly as the Factory serialises it, since its id is the hash of this text. */
+export function schematicYaml({ extensions = [], kernelArgs = [] }: Schematic): string {
+  const customization = {
+    ...(kernelArgs.length > 0 && { extraKernelArgs: kernelArgs }),
+    ...(extensions.length > 0 && { systemExtensions: { officialExtensions: sortedUnique(extensions) } }),
+  };
+  return stringify({ customization }, { indent: 4, lineWidth: 0 });
+}
+
+export function schematicId(schematic: Schematic): string {
+  return createHash("sha256").update(schematicYaml(schematic)).digest("hex");
+}
+
+/** Talos's name for where a node runs. Proxmox is `nocloud`. */
+export type TalosPlatform = "aws" | "nocloud" | "metal";
+
+export function installerImage(platform: TalosPlatform, id: string, talosVersion: string): string {
+  return `${IMAGE_FACTORY_HOST}/${platform}-installer/${id}:v${bareVersion(talosVersion)}`;
+}

@@ -1,0 +1,100 @@
+import parse from "semver/functions/parse";
+import type { Rule } from "./problems";
+
+/** Every provider, chart and image version that the project chooses stands in this file. */
+
+/** S3 state locking without DynamoDB needs 1.10, in Terraform and in OpenTofu. */
+export const TERRAFORM_VERSION = ">= 1.10";
+
+export const PROVIDER_VERSIONS = {
+  aws: "~> 6.34",
+  helm: "~> 3.1",
+  http: "~> 3.5",
+} as const;
+
+interface TalosRelease {
+  /** The provider parses patches with the Talos library it was built on, so the two move together. */
+  readonly provider: string;
+  readonly kubernetes: readonly string[];
+}
+
+const TALOS_RELEASES: Readonly<Record<string, TalosRelease>> = {
+  "1.12": { provider: "~> 0.10.1", kubernetes: ["1.30", "1.31", "1.32", "1.33", "1.34", "1.35"] },
+  "1.13": { provider: "~> 0.11.0", kubernetes: ["1.31", "1.32", "1.33", "1.34", "1.35", "1.36"] },
+};
+
+/** Images that are built for one Kubernetes minor. */
+export interface KubernetesImages {
+  readonly clusterAutoscaler: string;
+  readonly awsCloudController: string;
+}
+
+const KUBERNETES_IMAGES: Readonly<Record<string, KubernetesImages>> = {
+  "1.30": { clusterAutoscaler: "v1.30.7", awsCloudController: "v1.30.10" },
+  "1.31": { clusterAutoscaler: "v1.31.5", awsCloudController: "v1.31.9" },
+  "1.32": { clusterAutoscaler: "v1.32.7", awsCloudController: "v1.32.8" },
+  "1.33": { clusterAutoscaler: "v1.33.6", awsCloudController: "v1.33.4" },
+  "1.34": { clusterAutoscaler: "v1.34.5", awsCloudController: "v1.34.3" },
+  "1.35": { clusterAutoscaler: "v1.35.2", awsCloudController: "v1.35.2" },
+  "1.36": { clusterAutoscaler: "v1.36.1", awsCloudController: "v1.36.1" },
+};
+
+export interface Chart {
+  readonly repository: string;
+  readonly version: string;
+}
+
+export const CHARTS = {
+  cilium: { repository: "https://helm.cilium.io/", version: "1.19.6" },
+  "aws-cloud-controller-manager": { repository: "https://kubernetes.github.io/cloud-provider-aws", version: "0.0.11" },
+  "cluster-autoscaler": { repository: "https://kubernetes.github.io/autoscaler", version: "9.59.0" },
+  "aws-load-balancer-controller": { repository: "https://aws.github.io/eks-charts", version: "3.5.0" },
+} as const satisfies Record<string, Chart>;
+
+export type ChartName = keyof typeof CHARTS;
+
+/** `1.34.1`, from that or `v1.34.1`. */
+export function bareVersion(version: string): string {
+  return version.replace(/^v/i, "");
+}
+
+/** `1.34`, from `1.34.1` or `v1.34`. */
+export function minorOf(version: string): string {
+  return bareVersion(version).split(".").slice(0, 2).join(".");
+}
+
+function releaseRule(product: string, known: Readonly<Record<string, unknown>>, example: string): Rule<string> {
+  return (version) => {
+    if (parse(bareVersion(version))?.version !== bareVersion(version)) {
+      return `not a full version; write all three numbers in quotes, as in "${example}"`;
+    }
+    return minorOf(version) in known ? undefined : `use a release of ${product} ${Object.keys(known).join(", ")}`;
+  };
+}
+
+export const talosVersionRule = releaseRule("Talos", TALOS_RELEASES, "v1.12.11");
+export const kubernetesVersionRule = releaseRule("Kubernetes", KUBERNETES_IMAGES, "1.34.1");
+
+function lookUp<T>(table: Readonly<Record<string, T>>, version: string): T {
+  const entry = table[minorOf(version)];
+  if (!entry) throw new RangeError(`Version ${version} is not one of ${Object.keys(table).join(", ")}`);
+  return entry;
+}
+
+export function talosProviderVersion(talosVersion: string): string {
+  return lookUp(TALOS_RELEASES, talosVersion).provider;
+}
+
+export function kubernetesImages(kubernetesVersion: string): KubernetesImages {
+  return lookUp(KUBERNETES_IMAGES, kubernetesVersion);
+}
+
+/** Judges a Kubernetes version by the Talos release that is to run it. */
+export function runsOnTalosRule(talosVersion: string): Rule<string> {
+  return (kubernetesVersion) => {
+    const supported = TALOS_RELEASES[minorOf(talosVersion)]?.kubernetes;
+    return !supported || supported.includes(minorOf(kubernetesVersion))
+      ? undefined
+      : `Talos ${minorOf(talosVersion)} runs Kubernetes ${supported[0]} to ${supported.at(-1)}; change one of the two versions`;
+  };
+}

@@ -1,0 +1,42 @@
+export { printWarnings, runReportingErrors } from "./cli/report";
+export { defineEnvironment, type Environment } from "./config/environment";
+export { loadEnvironmentFiles, loadEnvironments } from "./config/load";
+
+export type { AddonOverrides } from "./core/addons";
+export type { HealthCheck } from "./core/aws/health-checks";
+export type { AwsNode } from "./core/aws/nodes";
+export type { ClusterIdentity } from "./core/aws/tags";
+export type { BackendSettings } from "./core/backend";
+export type { Cni, KubernetesAccess, Taint } from "./core/kubernetes";
+export { countedNodes, type NodeRole, type Nodes } from "./core/nodes";
+export type { WorkerPool } from "./core/pools";
+export { InputError } from "./core/problems";
+export type { Protection } from "./core/protection";
+export type { ConfigPatch } from "./core/talos/patches";
+
+export { Addon, type AddonProps } from "./modules/addons/addon";
+export { AwsCloudController, type AwsCloudControllerProps } from "./modules/addons/aws-cloud-controller";
+export {
+  AwsLoadBalancerController,
+  type AwsLoadBalancerControllerProps,
+} from "./modules/addons/aws-load-balancer-controller";
+export { Cilium, type CiliumProps } from "./modules/addons/cilium";
+export { ClusterAutoscaler, type ClusterAutoscalerProps } from "./modules/addons/cluster-autoscaler";
+
+export { TalosImages, type TalosImagesProps } from "./modules/aws/ami";
+export { Asg, type AsgPool, type AsgProps } from "./modules/aws/asg";
+export { Compute, type ComputeNode, type ComputeProps } from "./modules/aws/compute";
+export { Ebs, type DataVolume, type EbsProps } from "./modules/aws/ebs";
+export type { ExistingVpcSettings } from "./modules/aws/existing-vpc";
+export { Iam, type IamProps } from "./modules/aws/iam";
+export { LoadBalancer, type LoadBalancerProps } from "./modules/aws/loadbalancer";
+export { Network, type LoadBalancerNetwork, type NetworkProps, type NodeNetwork } from "./modules/aws/network";
+export { Sqs, type SqsProps } from "./modules/aws/sqs";
+
+export { TalosCluster, type Machine, type TalosClusterProps } from "./modules/talos/cluster";
+export { TalosConfigs, type TalosConfigsProps } from "./modules/talos/machine-configs";
+export { dataVolumePatch, diskOfSize } from "./modules/talos/patches";
+
+export { createStack } from "./stacks";
+export { TalosAwsStack } from "./stacks/talos-aws";
+export { ClusterStack, type ClusterStackProps } from "./terraform/stack";

@@ -1,0 +1,60 @@
+import { Release } from "@cdktf/provider-helm/lib/release";
+import { Construct } from "constructs";
+import type { AddonOverrides } from "../../core/addons";
+import { CHARTS, type ChartName } from "../../core/versions";
+import { toYaml } from "../../core/yaml";
+import { literal } from "../../terraform/expressions";
+import type { Dependent } from "../../terraform/meta-arguments";
+
+export interface AddonProps extends Dependent {
+  /** @default none */
+  readonly overrides?: Omit<AddonOverrides, "enabled">;
+  /**
+   * Whether the deploy waits for the pods. Turn it off when they need something that is installed later.
+   * @default true
+   */
+  readonly wait?: boolean;
+}
+
+/** One upstream chart in kube-system, the namespace that Talos exempts from Pod Security. It needs a Helm provider. */
+export class Addon extends Construct {
+  readonly release: Release;
+
+  protected constructor(scope: Construct, id: string, chart: ChartName, values: object, props: AddonProps) {
+    super(scope, id);
+    const { overrides = {}, wait = true, dependsOn } = props;
+    this.release = new Release(this, "Resource", {
+      name: chart,
+      chart,
+      namespace: "kube-system",
+      repository: literal(overrides.repository ?? CHARTS[chart].repository),
+      version: literal(overrides.version ?? CHARTS[chart].version),
+      values: literal([values, ...(overrides.values ? [overrides.values] : [])].map(toYaml)),
+      wait,
+      timeout: 600,
+      maxHistory: 10,
+      // A release that an interrupted run left behind is taken over instead of refused.
+      upgradeInstall: true,
+      dependsOn: dependsOn && [...dependsOn],
+    });
+  }
+}
+
+const CONTROL_PLANE = "node-role.kubernetes.io/control-plane";
+
+/**
+ * Runs a controller with the control planes' instance role. At a hop limit of 1 only the host's network reaches the
+ * metadata service. There a second pod cannot bind the first one's ports, so an update stops one before it starts another.
+ */
+export const WITH_CONTROL_PLANE_ROLE = {
+  hostNetwork: true,
+  dnsPolicy: "Default",
+  nodeSelector: { [CONTROL_PLANE]: "" },
+  tolerations: [{ key: CONTROL_PLANE, operator: "Exists", effect: "NoSchedule" }],
+  updateStrategy: { type: "RollingUpdate", rollingUpdate: { maxSurge: 0, maxUnavailable: 1 } },
+} as const;
+
+/** A standby where there is a second node for it. */
+export function replicasFor(nodes: number): number {
+  return Math.min(2, nodes);
+}

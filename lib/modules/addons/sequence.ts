@@ -1,0 +1,42 @@
+import type { ITerraformDependable } from "cdktf";
+import type { AddonOverrides } from "../../core/addons";
+import type { ChartName } from "../../core/versions";
+import type { Addon, AddonProps } from "./addon";
+
+export type AddonSettings = Readonly<Partial<Record<ChartName, AddonOverrides>>>;
+
+/** Installs add-ons one after another, leaving out those that the user installs. */
+export class AddonSequence {
+  private waiting = true;
+
+  constructor(
+    private readonly settings: AddonSettings,
+    private previous: readonly ITerraformDependable[],
+  ) {}
+
+  /** Later add-ons cannot start until the user has installed something, so the deploy does not wait for their pods. */
+  stopWaiting(): void {
+    this.waiting = false;
+  }
+
+  /** Installs an add-on that later ones need in order to run. */
+  foundation(
+    name: ChartName,
+    install: (props: AddonProps) => Addon,
+    needs: readonly ITerraformDependable[] = [],
+  ): void {
+    if (!this.add(name, install, needs)) this.stopWaiting();
+  }
+
+  add(
+    name: ChartName,
+    install: (props: AddonProps) => Addon,
+    needs: readonly ITerraformDependable[] = [],
+  ): Addon | undefined {
+    const overrides = this.settings[name];
+    if (overrides?.enabled === false) return undefined;
+    const addon = install({ overrides, wait: this.waiting, dependsOn: [...this.previous, ...needs] });
+    this.previous = [addon.release];
+    return addon;
+  }
+}

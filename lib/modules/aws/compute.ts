@@ -1,0 +1,148 @@
+import { Instance } from "@cdktf/provider-aws/lib/instance";
+import { TerraformLocal, Token } from "cdktf";
+import { Construct } from "constructs";
+import { architectureOf } from "../../core/aws/instance-types";
+import { awsNodeProblems, instanceTypeOf, type AwsNode } from "../../core/aws/nodes";
+import type { ClusterIdentity } from "../../core/aws/tags";
+import { DEFAULT_ROOT_VOLUME_GIB } from "../../core/aws/volumes";
+import { mapValues, sortedUnique } from "../../core/collections";
+import { nodeNameProblems, SMALLEST_NODE, type ByRole, type NodeRole, type Nodes } from "../../core/nodes";
+import { problem, under } from "../../core/problems";
+import type { Protection } from "../../core/protection";
+import { hcl, literal } from "../../terraform/expressions";
+import { Guard } from "../../terraform/guard";
+import { EACH_KEY, forEach, type Dependent } from "../../terraform/meta-arguments";
+import { checkProps } from "../../terraform/props";
+import type { TalosImages } from "./ami";
+import { ec2Tags, identityProblems } from "./identity";
+import { InstanceTypeFacts, METADATA_OPTIONS, userData, type Launch } from "./launch-checks";
+import type { NodeNetwork } from "./network";
+import { refuseJointResize, rememberPlacement } from "./placement";
+
+export interface ComputeProps extends ClusterIdentity, Dependent {
+  /** `countedNodes(3, 5)` gives cp-01 to cp-03 and wn-01 to wn-05. */
+  readonly nodes: Nodes<AwsNode>;
+  readonly network: NodeNetwork;
+  readonly images: TalosImages;
+  /** @default none */
+  readonly instanceProfileNames?: ByRole<string>;
+  /**
+   * Each node's machine config, by name. Talos reads it at first boot only, so later changes are ignored here.
+   * @default none: nodes wait in maintenance mode
+   */
+  readonly machineConfigs?: Readonly<Record<string, string>>;
+  /** @default on */
+  readonly protection?: Protection;
+}
+
+/** A deployed node. All but its role are tokens. */
+export interface ComputeNode {
+  readonly role: NodeRole;
+  readonly instanceId: string;
+  readonly privateIp: string;
+  readonly availabilityZone: string;
+  readonly amiId: string;
+}
+
+/** For instance schedulers that read the tag. Nothing here stops a node. */
+const SCHEDULES: ByRole<string> = { "control-plane": "always-on", worker: "weekday-business-hours" };
+
+/** The fixed nodes: EC2 instances in private subnets. */
+export class Compute extends Construct {
+  /** One block, keyed by node name. */
+  readonly instances: Instance;
+  readonly nodes: Readonly<Record<string, ComputeNode>>;
+
+  constructor(scope: Construct, id: string, props: ComputeProps) {
+    super(scope, id);
+    const { nodes, network, images, machineConfigs } = props;
+    const zones = sortedUnique(Object.keys(network.privateSubnetIds));
+    checkProps(this, props, [
+      ...identityProblems(props),
+      ...problem(["network"], zones.length === 0 && "has no private subnet; give it one"),
+      ...under(["nodes"], nodeNameProblems(nodes)),
+      ...Object.entries(nodes).flatMap(([name, node]) => [
+        ...under(["nodes", name], awsNodeProblems(node, zones, images.amiId)),
+        ...problem(
+          ["machineConfigs"],
+          machineConfigs && !(name in machineConfigs) && `has no entry for ${name}; add one`,
+        ),
+      ]),
+    ]);
+
+    const placement = rememberPlacement(this, nodes, zones);
+    refuseJointResize(this, props.clusterName, nodes);
+    const imageOf = (node: AwsNode): ReturnType<TalosImages["image"]> =>
+      images.image(architectureOf(instanceTypeOf(node)), node.amiId);
+    this.instances = forEach(
+      this.instanceBlock(props, hcl`${placement}[each.key].input.zone`),
+      mapValues(nodes, (node) => ({
+        role: node.role,
+        instance_type: instanceTypeOf(node),
+        root_volume_size: node.rootVolumeSizeGiB ?? DEFAULT_ROOT_VOLUME_GIB,
+        schedule: SCHEDULES[node.role],
+        ami: imageOf(node).id,
+        ami_architecture: imageOf(node).architecture,
+        ami_size: imageOf(node).rootSizeGiB,
+      })),
+    );
+    this.nodes = mapValues(nodes, (node, name) => ({
+      role: node.role,
+      instanceId: hcl`${this.instances}[${name}].id`,
+      privateIp: hcl`${this.instances}[${name}].private_ip`,
+      availabilityZone: hcl`${placement}[${name}].input.zone`,
+      amiId: imageOf(node).id,
+    }));
+    const ids = mapValues(this.nodes, (node) => node.instanceId);
+    new Guard(this, "guard", { kind: "node", ids, protection: props.protection });
+  }
+
+  private instanceBlock(props: ComputeProps, zone: string): Instance {
+    const { network, instanceProfileNames, machineConfigs } = props;
+    const facts = new InstanceTypeFacts(this, "types", Object.values(props.nodes).map(instanceTypeOf));
+    const role = hcl`each.value.role`;
+    const least = (field: "cores" | "memoryMiB"): string =>
+      hcl`${mapValues(SMALLEST_NODE, (node) => node[field])}[${role}]`;
+    const launch: Launch = {
+      subject: `Node ${EACH_KEY}`,
+      instanceTypes: [hcl`each.value.instance_type`],
+      architecture: hcl`each.value.ami_architecture`,
+      cores: least("cores"),
+      memoryMiB: least("memoryMiB"),
+      rootVolumeGiB: hcl`each.value.root_volume_size`,
+      imageSizeGiB: hcl`each.value.ami_size`,
+    };
+    const configs = machineConfigs && new TerraformLocal(this, "machine_configs", literal(machineConfigs));
+    const config = configs && userData(launch.subject, hcl`${configs}[each.key]`);
+    return new Instance(this, "node", {
+      ami: hcl`each.value.ami`,
+      instanceType: hcl`each.value.instance_type`,
+      subnetId: hcl`${network.privateSubnetIds}[${zone}]`,
+      vpcSecurityGroupIds: [hcl`${network.securityGroupIds}[${role}]`],
+      associatePublicIpAddress: false,
+      privateDnsNameOptions: network.namesNodesById ? { hostnameType: "resource-name" } : undefined,
+      iamInstanceProfile: instanceProfileNames && hcl`${instanceProfileNames}[${role}]`,
+      userDataBase64: config?.encoded,
+      ebsOptimized: true,
+      sourceDestCheck: false,
+      metadataOptions: METADATA_OPTIONS,
+      rootBlockDevice: {
+        volumeType: "gp3",
+        volumeSize: Token.asNumber(launch.rootVolumeGiB),
+        encrypted: true,
+        deleteOnTermination: true,
+        tags: ec2Tags(props, `${EACH_KEY}-root`, { NodeType: role }),
+      },
+      tags: {
+        Schedule: hcl`each.value.schedule`,
+        ...ec2Tags(props, EACH_KEY, { NodeType: role, KubernetesCluster: props.clusterName }),
+      },
+      dependsOn: [...(network.ready ? [network.ready] : []), ...(props.dependsOn ?? [])],
+      lifecycle: {
+        // A new image would replace the node, and new user data would restart it to no effect.
+        ignoreChanges: ["ami", "user_data", "user_data_base64"],
+        precondition: [...facts.fit(launch), facts.offeredIn(launch, [zone]), ...(config ? [config.fits] : [])],
+      },
+    });
+  }
+}

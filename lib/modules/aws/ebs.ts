@@ -1,0 +1,75 @@
+import { EbsVolume } from "@cdktf/provider-aws/lib/ebs-volume";
+import { VolumeAttachment } from "@cdktf/provider-aws/lib/volume-attachment";
+import { Token } from "cdktf";
+import { Construct } from "constructs";
+import type { ClusterIdentity } from "../../core/aws/tags";
+import { dataVolumeRule } from "../../core/aws/volumes";
+import { filterValues, mapValues } from "../../core/collections";
+import { nodeNameProblems, type NodeRole } from "../../core/nodes";
+import { problem, under } from "../../core/problems";
+import { dataVolumeName, type Protection } from "../../core/protection";
+import { hcl } from "../../terraform/expressions";
+import { Guard } from "../../terraform/guard";
+import { EACH_KEY, EACH_VALUE, forEach } from "../../terraform/meta-arguments";
+import { checkProps } from "../../terraform/props";
+import { ec2Tags, identityProblems } from "./identity";
+
+export interface DataVolume {
+  readonly role: NodeRole;
+  readonly instanceId: string;
+  /** Must not be read from the instance: replacing the instance would then replace the volume. */
+  readonly availabilityZone: string;
+  /** Zero means no volume. */
+  readonly sizeGiB: number;
+}
+
+export interface EbsProps extends ClusterIdentity {
+  /** By node name. */
+  readonly volumes: Readonly<Record<string, DataVolume>>;
+  /** @default on */
+  readonly protection?: Protection;
+}
+
+/** Data volumes that outlive their instance. Deleting one leaves a final snapshot. */
+export class Ebs extends Construct {
+  /** One block, keyed by node name. */
+  readonly volumes: EbsVolume;
+  /** One block, keyed by node name. */
+  readonly attachments: VolumeAttachment;
+
+  constructor(scope: Construct, id: string, props: EbsProps) {
+    super(scope, id);
+    checkProps(this, props, [
+      ...identityProblems(props),
+      ...under(["volumes"], nodeNameProblems(props.volumes)),
+      ...Object.entries(props.volumes).flatMap(([name, { sizeGiB }]) =>
+        problem(["volumes", name, "sizeGiB"], dataVolumeRule(sizeGiB)),
+      ),
+    ]);
+    const volumes = filterValues(props.volumes, ({ sizeGiB }) => sizeGiB !== 0);
+
+    this.volumes = forEach(
+      new EbsVolume(this, "data", {
+        availabilityZone: hcl`each.value.zone`,
+        size: Token.asNumber(hcl`each.value.size`),
+        type: "gp3",
+        encrypted: true,
+        finalSnapshot: true,
+        tags: ec2Tags(props, `${EACH_KEY}-data`, { NodeType: hcl`each.value.role` }),
+      }),
+      mapValues(volumes, ({ role, availabilityZone, sizeGiB }) => ({ role, zone: availabilityZone, size: sizeGiB })),
+    );
+    this.attachments = forEach(
+      new VolumeAttachment(this, "attachment", {
+        deviceName: "/dev/xvdf",
+        instanceId: EACH_VALUE,
+        volumeId: hcl`${this.volumes}[each.key].id`,
+        // Talos keeps the volume mounted, so a polite detach could hang. Stopping the node instead would leave it stopped.
+        forceDetach: true,
+      }),
+      mapValues(volumes, ({ instanceId }) => instanceId),
+    );
+    const ids = Object.keys(volumes).map((name) => [dataVolumeName(name), hcl`${this.volumes}[${name}].id`] as const);
+    new Guard(this, "guard", { kind: "volume", ids: Object.fromEntries(ids), protection: props.protection });
+  }
+}

@@ -1,0 +1,118 @@
+import { DataAwsNatGateway } from "@cdktf/provider-aws/lib/data-aws-nat-gateway";
+import { DataAwsNatGateways } from "@cdktf/provider-aws/lib/data-aws-nat-gateways";
+import { DataAwsSubnets } from "@cdktf/provider-aws/lib/data-aws-subnets";
+import { DataAwsVpc } from "@cdktf/provider-aws/lib/data-aws-vpc";
+import { Construct } from "constructs";
+import { prefixLength } from "../../core/cidr";
+import { fromKeys } from "../../core/collections";
+import { hcl } from "../../terraform/expressions";
+import { condition, EACH_KEY, forEach } from "../../terraform/meta-arguments";
+import type { VpcLayout } from "./vpc";
+
+/** A VPC that someone else owns. */
+export interface ExistingVpcSettings {
+  readonly vpcId: string;
+  /** One in each of the cluster's zones, in any order, with a route to the internet. */
+  readonly privateSubnetIds: readonly string[];
+  /**
+   * One in each zone. Only a public load balancer needs them.
+   * @default none
+   */
+  readonly publicSubnetIds?: readonly string[];
+  /**
+   * The public ranges that the private subnets reach the internet from.
+   * @default the addresses of the VPC's NAT gateways
+   */
+  readonly egressCidrs?: readonly string[];
+}
+
+export interface ExistingVpcProps extends ExistingVpcSettings {
+  readonly zones: readonly string[];
+  /** The cluster's own ranges, which the VPC must not overlap. */
+  readonly clusterCidrs: readonly string[];
+}
+
+/** True when no range of the VPC overlaps `cidr`: cut to the shorter prefix, overlapping ranges start alike. */
+function clearOf(cidr: string): string {
+  const length = hcl`min(${prefixLength(cidr)}, split("/", range)[1])`;
+  const start = (range: string): string => hcl`cidrhost(format("%s/%d", split("/", ${range})[0], ${length}), 0)`;
+  return hcl`alltrue([for range in self.cidr_block_associations[*].cidr_block : ${start(hcl`range`)} != ${start(cidr)}])`;
+}
+
+/** Reads a VPC and its subnets. It makes, changes and tags nothing. */
+export class ExistingVpc extends Construct implements VpcLayout {
+  readonly vpcId: string;
+  readonly privateSubnetIds: Readonly<Record<string, string>>;
+  readonly publicSubnetIds: Readonly<Record<string, string>>;
+  readonly internetAccess = [];
+  readonly routing = [];
+  private foundEgress?: string;
+
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: ExistingVpcProps,
+  ) {
+    super(scope, id);
+    const postcondition = [
+      condition(
+        hcl`self.enable_dns_support`,
+        `${props.vpcId} has DNS resolution turned off, and nodes need it. Turn it on.`,
+      ),
+      ...props.clusterCidrs.map((cidr) =>
+        condition(
+          clearOf(cidr),
+          `${props.vpcId} overlaps the cluster's range ${cidr}. Choose another pod or service range.`,
+        ),
+      ),
+    ];
+    this.vpcId = new DataAwsVpc(this, "Resource", { id: props.vpcId, lifecycle: { postcondition } }).id;
+    this.privateSubnetIds = this.subnetsByZone("private", props.privateSubnetIds);
+    this.publicSubnetIds = props.publicSubnetIds?.length ? this.subnetsByZone("public", props.publicSubnetIds) : {};
+  }
+
+  /** Looked up on first use: a VPC behind an internal load balancer need have no NAT gateway. */
+  get egressCidrs(): string {
+    return (this.foundEgress ??= this.props.egressCidrs
+      ? hcl`{ for range in toset(${this.props.egressCidrs}) : range => range }`
+      : this.natAddresses());
+  }
+
+  private natAddresses(): string {
+    const found = new DataAwsNatGateways(this, "nat_ids", {
+      vpcId: this.props.vpcId,
+      filter: [{ name: "state", values: ["available"] }],
+      lifecycle: {
+        postcondition: [
+          condition(
+            hcl`length(self.ids) > 0`,
+            `${this.props.vpcId} has no NAT gateway, so the address that nodes reach their own endpoint from is unknown. State the VPC's egress ranges, or use an internal load balancer.`,
+          ),
+        ],
+      },
+    });
+    const gateways = forEach(new DataAwsNatGateway(this, "nat", { id: EACH_KEY }), hcl`toset(${found}.ids)`);
+    return hcl`{ for id, gateway in ${gateways} : id => format("%s/32", gateway.public_ip) if gateway.connectivity_type == "public" }`;
+  }
+
+  private subnetsByZone(tier: string, ids: readonly string[]): Record<string, string> {
+    const { vpcId, zones } = this.props;
+    const found = new DataAwsSubnets(this, tier, {
+      filter: [
+        { name: "vpc-id", values: [vpcId] },
+        { name: "subnet-id", values: [...ids] },
+        { name: "availability-zone", values: [EACH_KEY] },
+      ],
+      lifecycle: {
+        postcondition: [
+          condition(
+            hcl`length(self.ids) == 1`,
+            `${hcl`length(self.ids)`} of the ${tier} subnets listed are in ${EACH_KEY} of ${vpcId}. List exactly one for each zone.`,
+          ),
+        ],
+      },
+    });
+    forEach(found, hcl`toset(${zones})`);
+    return fromKeys(zones, (zone) => hcl`one(${found}[${zone}].ids)`);
+  }
+}

@@ -1,0 +1,29 @@
+import { discoveryTag } from "../../../core/aws/groups";
+import { partitionOf } from "../../../core/aws/regions";
+import { actions, type PolicyScope, type Statement } from "./document";
+
+export function clusterAutoscalerStatements({ clusterName, region }: PolicyScope): Statement[] {
+  const { key, value } = discoveryTag(clusterName);
+  return [
+    {
+      Sid: "Read",
+      Action: [
+        ...actions(
+          "autoscaling",
+          "DescribeAutoScalingGroups DescribeAutoScalingInstances DescribeLaunchConfigurations DescribeScalingActivities",
+        ),
+        ...actions(
+          "ec2",
+          "DescribeImages DescribeInstanceTypes DescribeLaunchTemplateVersions GetInstanceTypesFromInstanceRequirements",
+        ),
+      ],
+      Resource: "*",
+    },
+    {
+      Sid: "ResizeOwnGroups",
+      Action: actions("autoscaling", "SetDesiredCapacity TerminateInstanceInAutoScalingGroup"),
+      Resource: `arn:${partitionOf(region)}:autoscaling:${region}:*:autoScalingGroup:*:autoScalingGroupName/*`,
+      Condition: { StringEquals: { [`aws:ResourceTag/${key}`]: value } },
+    },
+  ];
+}

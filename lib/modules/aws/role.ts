@@ -1,0 +1,77 @@
+import { IamInstanceProfile } from "@cdktf/provider-aws/lib/iam-instance-profile";
+import { IamPolicy } from "@cdktf/provider-aws/lib/iam-policy";
+import { IamRole } from "@cdktf/provider-aws/lib/iam-role";
+import { IamRolePolicyAttachment } from "@cdktf/provider-aws/lib/iam-role-policy-attachment";
+import { Construct } from "constructs";
+import { partitionOf } from "../../core/aws/regions";
+import type { ClusterIdentity } from "../../core/aws/tags";
+import { shorten } from "../../core/names";
+import { serviceTags } from "./identity";
+import { policyDocument, type Statement } from "./policies/document";
+
+const LONGEST_ROLE_NAME = 64;
+
+export const EC2_TRUST: Statement = { Action: ["sts:AssumeRole"], Principal: { Service: "ec2.amazonaws.com" } };
+
+export interface RoleProps extends ClusterIdentity {
+  readonly region: string;
+  /** The role is called `<cluster>-<name>`. */
+  readonly name: string;
+  readonly trust: Statement;
+}
+
+/** An IAM role and its policies. Each policy is a managed one, as together they would pass the limit for inline ones. */
+export class Role extends Construct {
+  readonly resource: IamRole;
+  readonly attachments: IamRolePolicyAttachment[] = [];
+  private readonly roleName: string;
+
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: RoleProps,
+  ) {
+    super(scope, id);
+    this.roleName = shorten(`${props.clusterName}-${props.name}`, LONGEST_ROLE_NAME);
+    this.resource = new IamRole(this, "Resource", {
+      name: this.roleName,
+      assumeRolePolicy: policyDocument([props.trust]),
+      tags: serviceTags(props),
+    });
+  }
+
+  /** Attaches a new policy called `<cluster>-<name>`. */
+  grant(name: string, statements: readonly Statement[]): IamRolePolicyAttachment {
+    const scope = new Construct(this, name);
+    const policy = new IamPolicy(scope, "Resource", {
+      name: `${this.props.clusterName}-${name}`,
+      policy: policyDocument(statements),
+      tags: serviceTags(this.props),
+    });
+    return this.attach(scope, "attachment", policy.arn);
+  }
+
+  /** Attaches one of AWS's own policies, such as `AmazonSSMManagedInstanceCore`. */
+  grantManaged(name: string): IamRolePolicyAttachment {
+    return this.attach(
+      this,
+      name.replaceAll("/", "-"),
+      `arn:${partitionOf(this.props.region)}:iam::aws:policy/${name}`,
+    );
+  }
+
+  /** Makes the instance profile `<role>-profile`. */
+  instanceProfile(): IamInstanceProfile {
+    return new IamInstanceProfile(this, "profile", {
+      name: `${this.roleName}-profile`,
+      role: this.resource.name,
+      tags: serviceTags(this.props),
+    });
+  }
+
+  private attach(scope: Construct, id: string, policyArn: string): IamRolePolicyAttachment {
+    const attachment = new IamRolePolicyAttachment(scope, id, { role: this.resource.name, policyArn });
+    this.attachments.push(attachment);
+    return attachment;
+  }
+}

@@ -1,0 +1,138 @@
+import { DefaultSecurityGroup } from "@cdktf/provider-aws/lib/default-security-group";
+import { Eip } from "@cdktf/provider-aws/lib/eip";
+import { InternetGateway } from "@cdktf/provider-aws/lib/internet-gateway";
+import { NatGateway } from "@cdktf/provider-aws/lib/nat-gateway";
+import { Route } from "@cdktf/provider-aws/lib/route";
+import { RouteTable } from "@cdktf/provider-aws/lib/route-table";
+import { RouteTableAssociation } from "@cdktf/provider-aws/lib/route-table-association";
+import { Subnet } from "@cdktf/provider-aws/lib/subnet";
+import { Vpc } from "@cdktf/provider-aws/lib/vpc";
+import type { ITerraformDependable } from "cdktf";
+import { Construct } from "constructs";
+import { zoneRanges } from "../../core/aws/subnets";
+import { ownershipTagKey, type ClusterIdentity } from "../../core/aws/tags";
+import { EVERYWHERE } from "../../core/cidr";
+import { fromKeys, mapValues } from "../../core/collections";
+import { hcl } from "../../terraform/expressions";
+import { condition, EACH_KEY, forEach } from "../../terraform/meta-arguments";
+import { Remembered } from "../../terraform/pins";
+import { ec2Tags } from "./identity";
+
+/** What the rest of a cluster needs to know about its VPC, whoever owns it. */
+export interface VpcLayout {
+  readonly vpcId: string;
+  /** By zone. */
+  readonly privateSubnetIds: Readonly<Record<string, string>>;
+  /** By zone. Empty when an existing VPC offers none. */
+  readonly publicSubnetIds: Readonly<Record<string, string>>;
+  /** An expression for the ranges that nodes reach the internet from, as a map whose keys are known while planning. */
+  readonly egressCidrs: string;
+  /** What must exist before a public load balancer can. */
+  readonly internetAccess: readonly ITerraformDependable[];
+  /** What must exist before a node can reach the internet. */
+  readonly routing: readonly ITerraformDependable[];
+}
+
+export interface OwnVpcProps extends ClusterIdentity {
+  readonly zones: readonly string[];
+  readonly cidr: string;
+  readonly singleNatGateway: boolean;
+}
+
+/** A VPC with a public and a private subnet in each zone. */
+export class OwnVpc extends Construct implements VpcLayout {
+  readonly resource: Vpc;
+  readonly privateSubnets: Readonly<Record<string, Subnet>>;
+  readonly publicSubnets: Readonly<Record<string, Subnet>>;
+  /** One block, keyed by zone. */
+  readonly natGateways: NatGateway;
+  readonly vpcId: string;
+  readonly privateSubnetIds: Readonly<Record<string, string>>;
+  readonly publicSubnetIds: Readonly<Record<string, string>>;
+  readonly egressCidrs: string;
+  readonly internetAccess: readonly ITerraformDependable[];
+  readonly routing: ITerraformDependable[] = [];
+
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: OwnVpcProps,
+  ) {
+    super(scope, id);
+    this.resource = new Vpc(this, "Resource", {
+      cidrBlock: props.cidr,
+      enableDnsHostnames: true,
+      enableDnsSupport: true,
+      tags: ec2Tags(props, "vpc"),
+    });
+    this.vpcId = this.resource.id;
+    // Adopting the default group with no rules closes it.
+    new DefaultSecurityGroup(this, "default", { vpcId: this.vpcId, tags: ec2Tags(props, "default") });
+    this.publicSubnets = this.subnets("public", "kubernetes.io/role/elb");
+    this.privateSubnets = this.subnets("private", "kubernetes.io/role/internal-elb");
+    this.publicSubnetIds = mapValues(this.publicSubnets, (subnet) => subnet.id);
+    this.privateSubnetIds = mapValues(this.privateSubnets, (subnet) => subnet.id);
+
+    const gateway = new InternetGateway(this, "internet", { vpcId: this.vpcId, tags: ec2Tags(props, "internet") });
+    this.internetAccess = [gateway];
+    this.routeTable("public", this.publicSubnetIds, { gatewayId: gateway.id });
+
+    const natZone = props.singleNatGateway ? this.singleNatZone() : undefined;
+    const natZones = hcl`toset(${natZone ? [natZone] : props.zones})`;
+    const tags = ec2Tags(props, `nat-${EACH_KEY}`);
+    const addresses = forEach(new Eip(this, "nat_address", { domain: "vpc", tags, dependsOn: [gateway] }), natZones);
+    this.natGateways = forEach(
+      new NatGateway(this, "nat", {
+        allocationId: hcl`${addresses}[each.key].id`,
+        subnetId: hcl`${this.publicSubnetIds}[each.key]`,
+        tags,
+      }),
+      natZones,
+    );
+    this.egressCidrs = hcl`{ for zone, address in ${addresses} : zone => format("%s/32", address.public_ip) }`;
+    for (const [zone, subnetId] of Object.entries(this.privateSubnetIds)) {
+      const natGatewayId = hcl`${this.natGateways}[${natZone ?? zone}].id`;
+      this.routeTable(`private_${zone}`, { [zone]: subnetId }, { natGatewayId });
+    }
+  }
+
+  private subnets(tier: "public" | "private", roleTag: string): Record<string, Subnet> {
+    const { props } = this;
+    return fromKeys(
+      props.zones,
+      (zone) =>
+        new Subnet(this, `${tier}_${zone}`, {
+          vpcId: this.vpcId,
+          availabilityZone: zone,
+          cidrBlock: zoneRanges(props.cidr, zone)[tier],
+          tags: ec2Tags(props, `${tier}-${zone}`, { [roleTag]: "1", [ownershipTagKey(props.clusterName)]: "owned" }),
+        }),
+    );
+  }
+
+  /** The first zone at creation. The gateway stays there, and keeps its address, when zones are added. */
+  private singleNatZone(): string {
+    const { zones } = this.props;
+    const kept = new Remembered(this, "nat_zone", zones[0], [
+      condition(
+        hcl`contains(${zones}, self.input)`,
+        `The single NAT gateway is in ${hcl`self.input`}, which is no longer listed. Put that zone back, or first deploy with a gateway in each zone.`,
+      ),
+    ]);
+    return hcl`${kept}.input`;
+  }
+
+  private routeTable(
+    name: string,
+    subnetIds: Readonly<Record<string, string>>,
+    target: { gatewayId: string } | { natGatewayId: string },
+  ): void {
+    const scope = new Construct(this, `${name}_routes`);
+    const tags = ec2Tags(this.props, name.replace("_", "-"));
+    const routeTableId = new RouteTable(scope, "Resource", { vpcId: this.vpcId, tags }).id;
+    this.routing.push(new Route(scope, "default", { routeTableId, destinationCidrBlock: EVERYWHERE, ...target }));
+    for (const [zone, subnetId] of Object.entries(subnetIds)) {
+      this.routing.push(new RouteTableAssociation(scope, zone, { routeTableId, subnetId }));
+    }
+  }
+}

@@ -1,0 +1,136 @@
+import { TerraformLocal, type ITerraformDependable } from "cdktf";
+import { Construct } from "constructs";
+import { mapValues } from "../../core/collections";
+import type { KubernetesAccess } from "../../core/kubernetes";
+import { namesWithRole } from "../../core/nodes";
+import { problem } from "../../core/problems";
+import { hcl } from "../../terraform/expressions";
+import { EACH_VALUE, forEach, type Dependent } from "../../terraform/meta-arguments";
+import { checkProps } from "../../terraform/props";
+import {
+  DataTalosClientConfiguration,
+  TalosClusterKubeconfig,
+  TalosMachineBootstrap,
+  TalosMachineConfigurationApply,
+  type NodeCallArguments,
+} from "../../terraform/providers/talos";
+import { TerraformData } from "../../terraform/providers/terraform-data";
+import { KubernetesApi } from "./kubernetes-api";
+import type { TalosConfigs } from "./machine-configs";
+
+export interface Machine {
+  readonly address: string;
+  /** Changes when the machine is replaced, so that the new one is configured afresh. */
+  readonly id: string;
+}
+
+export interface TalosClusterProps extends Dependent {
+  readonly configs: TalosConfigs;
+  /** One for each of the configs' nodes, by name. Each has booted with its config as user data. */
+  readonly machines: Readonly<Record<string, Machine>>;
+  /**
+   * A host that forwards both APIs to the control planes. Terraform dials only this, so the nodes may be private.
+   * @default each node is dialled at its own address
+   */
+  readonly loadBalancerHost?: string;
+}
+
+/** Turns configured machines into a cluster: one bootstrap, the credentials, and later config changes. */
+export class TalosCluster extends Construct {
+  readonly bootstrap: TalosMachineBootstrap;
+  /** One block, keyed by node name. */
+  readonly configApplies: TalosMachineConfigurationApply;
+  readonly machines: Readonly<Record<string, Machine>>;
+  readonly kubeconfig: string;
+  readonly talosconfig: string;
+  /** For the Helm and Kubernetes providers. */
+  readonly access: KubernetesAccess;
+  /** Exists once the Kubernetes API answers with the expected version. */
+  readonly ready: ITerraformDependable;
+
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: TalosClusterProps,
+  ) {
+    super(scope, id);
+    const { configs, machines, loadBalancerHost } = props;
+    const { nodes, clusterName, kubernetesVersion, endpointHost } = configs.props;
+    checkProps(
+      this,
+      props,
+      Object.keys(nodes).flatMap((name) =>
+        problem(["machines"], !machines[name] && `has no entry for ${name}; add one`),
+      ),
+    );
+    const controlPlanes = namesWithRole(nodes, "control-plane").flatMap((name) => machines[name]?.address ?? []);
+    const [first = ""] = controlPlanes;
+    this.machines = machines;
+
+    this.bootstrap = new TalosMachineBootstrap(this, "bootstrap", this.call(first), {
+      dependsOn: props.dependsOn && [...props.dependsOn],
+      // etcd is bootstrapped once, whichever control plane comes first later.
+      lifecycle: { ignoreChanges: "all" },
+    });
+    const kubeconfig = new TalosClusterKubeconfig(this, "kubeconfig", this.call(first), {
+      dependsOn: [this.bootstrap],
+    });
+    const client = hcl`${kubeconfig}.kubernetes_client_configuration`;
+    this.kubeconfig = hcl`${kubeconfig}.kubeconfig_raw`;
+    this.access = {
+      // A name of the user's own cannot point at the load balancer until that exists.
+      host:
+        loadBalancerHost && loadBalancerHost !== endpointHost
+          ? hcl`replace(${client}.host, ${endpointHost}, ${loadBalancerHost})`
+          : hcl`${client}.host`,
+      caCertificate: hcl`base64decode(${client}.ca_certificate)`,
+      clientCertificate: hcl`base64decode(${client}.client_certificate)`,
+      clientKey: hcl`base64decode(${client}.client_key)`,
+    };
+    const api = { access: this.access, kubernetesVersion, controlPlane: first, bootstrap: this.bootstrap };
+    this.ready = new KubernetesApi(this, "api", api).ready;
+    this.configApplies = this.applyConfigs([this.ready]);
+
+    const addresses = new TerraformLocal(this, "addresses", {
+      endpoints: loadBalancerHost ? [loadBalancerHost] : controlPlanes,
+      nodes: controlPlanes,
+    });
+    const talosconfig = new DataTalosClientConfiguration(this, "talosconfig", {
+      cluster_name: clusterName,
+      client_configuration: configs.secrets.clientConfiguration,
+      endpoints: hcl`${addresses}.endpoints`,
+      nodes: hcl`${addresses}.nodes`,
+    });
+    this.talosconfig = hcl`${talosconfig}.talos_config`;
+  }
+
+  private call(node: string): NodeCallArguments {
+    const { configs, loadBalancerHost } = this.props;
+    return { client_configuration: configs.secrets.clientConfiguration, node, endpoint: loadBalancerHost ?? node };
+  }
+
+  private applyConfigs(dependsOn: ITerraformDependable[]): TalosMachineConfigurationApply {
+    const { configs, machines } = this.props;
+    const ids = mapValues(machines, (machine) => machine.id);
+    const generations = forEach(new TerraformData(this, "machine", { triggers_replace: EACH_VALUE }), ids);
+    const inputs = new TerraformLocal(this, "configs", configs.nodeConfigs);
+    const apply = new TalosMachineConfigurationApply(
+      this,
+      "config",
+      {
+        ...this.call(EACH_VALUE),
+        machine_configuration_input: hcl`${inputs}[each.key]`,
+        apply_mode: "staged_if_needing_reboot",
+        // When its dry run cannot reach a node, the provider falls back to a mode that may reboot, and keeps trying.
+        // Giving up soon makes an unreachable node an error, instead of a node that reboots as it comes back.
+        timeouts: { update: "20s" },
+      },
+      { dependsOn },
+    );
+    apply.addOverride("lifecycle.replace_triggered_by", [`terraform_data.${generations.friendlyUniqueId}[each.key]`]);
+    return forEach(
+      apply,
+      mapValues(machines, (machine) => machine.address),
+    );
+  }
+}

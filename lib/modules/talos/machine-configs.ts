@@ -1,0 +1,209 @@
+import { TerraformLocal } from "cdktf";
+import { Construct } from "constructs";
+import { mapValues } from "../../core/collections";
+import { DEFAULT_POD_CIDR, DEFAULT_SERVICE_CIDR, KUBERNETES_API_PORT, type Cni } from "../../core/kubernetes";
+import { clusterNameRule } from "../../core/names";
+import { byRole, nodeNameProblems, noControlPlaneRule, type ByRole, type NodeRole, type Nodes } from "../../core/nodes";
+import { poolLabels, type WorkerPool } from "../../core/pools";
+import { problem, under, type Problem } from "../../core/problems";
+import type { Protection } from "../../core/protection";
+import { patchRule, patchText, type ConfigPatch } from "../../core/talos/patches";
+import { podCidrRule, serviceCidrRule } from "../../core/talos/ranges";
+import {
+  extensionRule,
+  installerImage,
+  schematicId,
+  schematicYaml,
+  type TalosPlatform,
+} from "../../core/talos/schematic";
+import { bareVersion, kubernetesVersionRule, runsOnTalosRule, talosVersionRule } from "../../core/versions";
+import { hcl, literal } from "../../terraform/expressions";
+import { EACH_KEY, EACH_VALUE, forEach } from "../../terraform/meta-arguments";
+import { checkProps } from "../../terraform/props";
+import { DataTalosMachineConfiguration, TalosImageFactorySchematic } from "../../terraform/providers/talos";
+import { installerPatch, rolePatches, schedulingPatch } from "./patches";
+import { TalosSecrets } from "./secrets";
+
+export interface TalosConfigsProps {
+  readonly clusterName: string;
+  readonly platform: TalosPlatform;
+  readonly talosVersion: string;
+  readonly kubernetesVersion: string;
+  /** The host at which everyone reaches the Kubernetes API. */
+  readonly endpointHost: string;
+  /** The fixed nodes, each with any patches of its own. */
+  readonly nodes: Nodes<{ readonly patches?: readonly ConfigPatch[] }>;
+  /**
+   * Further names for the certificates of both APIs, such as a load balancer's.
+   * @default none
+   */
+  readonly certificateNames?: readonly string[];
+  /** @default cilium, which is then yours to install */
+  readonly cni?: Cni;
+  /** @default 10.244.0.0/16 */
+  readonly podCidr?: string;
+  /** @default 10.96.0.0/12 */
+  readonly serviceCidr?: string;
+  /**
+   * Official system extensions, for the installer image.
+   * @default none
+   */
+  readonly extensions?: readonly string[];
+  /**
+   * Nodes stay tainted until a cloud controller initialises them.
+   * @default false
+   */
+  readonly externalCloudProvider?: boolean;
+  /** @default false */
+  readonly scheduleOnControlPlanes?: boolean;
+  /**
+   * Applied after ours, to every node and pool.
+   * @default none
+   */
+  readonly patches?: readonly ConfigPatch[];
+  /** @default none */
+  readonly controlPlanePatches?: readonly ConfigPatch[];
+  /** @default none */
+  readonly workerPatches?: readonly ConfigPatch[];
+  /**
+   * A token for a list of patches that are applied last, such as a sensitive variable's.
+   * @default none
+   */
+  readonly secretPatches?: string;
+  /** @default on */
+  readonly protection?: Protection;
+}
+
+const PATCH_LISTS = ["patches", "controlPlanePatches", "workerPatches"] as const;
+
+function configProblems(props: TalosConfigsProps): Problem[] {
+  const { talosVersion, kubernetesVersion, podCidr = DEFAULT_POD_CIDR, serviceCidr = DEFAULT_SERVICE_CIDR } = props;
+  return [
+    ...problem(["clusterName"], clusterNameRule(props.clusterName)),
+    ...problem(["talosVersion"], talosVersionRule(talosVersion)),
+    ...problem(
+      ["kubernetesVersion"],
+      kubernetesVersionRule(kubernetesVersion) ?? runsOnTalosRule(talosVersion)(kubernetesVersion),
+    ),
+    ...problem(["nodes"], noControlPlaneRule(props.nodes)),
+    ...under(["nodes"], nodeNameProblems(props.nodes)),
+    ...problem(["podCidr"], podCidrRule(podCidr)),
+    ...problem(["serviceCidr"], serviceCidrRule(serviceCidr)),
+    ...(props.extensions ?? []).flatMap((name, index) => problem(["extensions", index], extensionRule(name))),
+    ...PATCH_LISTS.flatMap((list) =>
+      (props[list] ?? []).flatMap((patch, index) => problem([list, index], patchRule(patch))),
+    ).map((found) => ({ ...found, conceal: true })),
+  ];
+}
+
+const asText = (patches: readonly ConfigPatch[]): string[] => literal(patches.map(patchText));
+
+/** A cluster's secrets and the machine config of each node and pool. It contacts no node. */
+export class TalosConfigs extends Construct {
+  readonly secrets: TalosSecrets;
+  /** Each fixed node's config, by name, as a sensitive token. */
+  readonly nodeConfigs: Readonly<Record<string, string>>;
+  /** `https://<host>:6443`. */
+  readonly endpoint: string;
+  private readonly settings: TerraformLocal;
+
+  constructor(
+    scope: Construct,
+    id: string,
+    readonly props: TalosConfigsProps,
+  ) {
+    super(scope, id);
+    checkProps(this, props, configProblems(props));
+    const { patches = [], controlPlanePatches = [], workerPatches = [], extensions = [] } = props;
+    this.secrets = new TalosSecrets(this, "secrets", props);
+    this.endpoint = `https://${props.endpointHost}:${KUBERNETES_API_PORT}`;
+    const cluster = {
+      certificateNames: props.certificateNames ?? [],
+      cni: props.cni ?? "cilium",
+      podCidr: props.podCidr ?? DEFAULT_POD_CIDR,
+      serviceCidr: props.serviceCidr ?? DEFAULT_SERVICE_CIDR,
+      externalCloudProvider: props.externalCloudProvider ?? false,
+      scheduleOnControlPlanes: props.scheduleOnControlPlanes ?? false,
+    };
+    const userPatches = byRole((role) =>
+      asText([...patches, ...(role === "worker" ? workerPatches : controlPlanePatches)]),
+    );
+    // In a local, so that a change to the load balancer does not put every config off until apply.
+    this.settings = new TerraformLocal(this, "settings", {
+      endpoint: this.endpoint,
+      patches: byRole((role) => asText([...rolePatches(role, cluster), this.installer(extensions)])),
+      user_patches: userPatches,
+    });
+
+    const nodes = forEach(
+      this.config("node", hcl`each.value.role`, hcl`each.value.type`, hcl`each.value.patches`),
+      mapValues(props.nodes, (node) => ({
+        role: node.role,
+        type: machineType(node.role),
+        patches: asText(node.patches ?? []),
+      })),
+    );
+    this.nodeConfigs = mapValues(props.nodes, (_, name) => hcl`${nodes}[${name}].machine_configuration`);
+    if (PATCH_LISTS.some((list) => props[list]?.length)) this.checkUserPatches(userPatches);
+  }
+
+  /** The config with which a new instance of a pool joins, labelled and tainted. */
+  poolConfig(
+    name: string,
+    pool: Pick<WorkerPool, "labels" | "taints" | "extensions">,
+    more: readonly ConfigPatch[] = [],
+  ): string {
+    const patches = [
+      schedulingPatch(poolLabels(name, pool), pool.taints ?? []),
+      ...(pool.extensions ? [this.installer(pool.extensions)] : []),
+      ...more,
+    ];
+    const own = new TerraformLocal(this, `pool_${name}_patches`, asText(patches));
+    return hcl`${this.config(`pool_${name}`, "worker", "worker", hcl`${own}`)}.machine_configuration`;
+  }
+
+  private config(id: string, role: string, type: string, ownPatches: string): DataTalosMachineConfiguration {
+    const { settings } = this;
+    const last = this.props.secretPatches ?? [];
+    return this.dataSource(
+      id,
+      type,
+      hcl`concat(${settings}.patches[${role}], ${ownPatches}, ${settings}.user_patches[${role}], ${last})`,
+    );
+  }
+
+  /**
+   * The provider judges patches while planning only if it knows them all, and ours may name a load balancer that does
+   * not exist yet. Given the user's alone, it refuses a misspelt key before anything is built.
+   */
+  private checkUserPatches(patches: ByRole<string[]>): void {
+    const byType = { controlplane: patches["control-plane"], worker: patches.worker };
+    forEach(this.dataSource("patch_check", EACH_KEY, EACH_VALUE), byType);
+  }
+
+  private dataSource(id: string, type: string, patches: string): DataTalosMachineConfiguration {
+    return new DataTalosMachineConfiguration(this, id, {
+      cluster_name: this.props.clusterName,
+      cluster_endpoint: hcl`${this.settings}.endpoint`,
+      machine_type: type,
+      machine_secrets: this.secrets.machineSecrets,
+      talos_version: this.secrets.contract,
+      kubernetes_version: bareVersion(this.props.kubernetesVersion),
+      config_patches: patches,
+    });
+  }
+
+  /** The Factory serves a schematic with extensions only once it has been posted there. */
+  private installer(extensions: readonly string[]): ConfigPatch {
+    const id = schematicId({ extensions });
+    const name = `schematic_${id.slice(0, 8)}`;
+    if (extensions.length > 0 && !this.node.tryFindChild(name)) {
+      new TalosImageFactorySchematic(this, name, { schematic: schematicYaml({ extensions }) });
+    }
+    return installerPatch(installerImage(this.props.platform, id, this.props.talosVersion));
+  }
+}
+
+function machineType(role: NodeRole): string {
+  return role === "worker" ? "worker" : "controlplane";
+}

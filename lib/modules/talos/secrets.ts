@@ -1,0 +1,73 @@
+import { TerraformLocal } from "cdktf";
+import { Construct } from "constructs";
+import type { Protection } from "../../core/protection";
+import { minorOf } from "../../core/versions";
+import { hcl } from "../../terraform/expressions";
+import { Remembered } from "../../terraform/pins";
+import { requireTalosProvider, TalosMachineSecrets } from "../../terraform/providers/talos";
+
+export interface TalosSecretsProps {
+  readonly talosVersion: string;
+  /** @default on */
+  readonly protection?: Protection;
+}
+
+/** A cluster's certificate authorities and tokens, and the config format that it was created with. */
+export class TalosSecrets extends Construct {
+  readonly resource: TalosMachineSecrets;
+  /** For the provider's `machine_secrets` arguments. */
+  readonly machineSecrets: string;
+  /** For the provider's `client_configuration` arguments. */
+  readonly clientConfiguration: string;
+  /** The Talos minor at creation. A later one would switch on new defaults under a running cluster. */
+  readonly contract: string;
+  /** The secrets as `talosctl gen secrets` writes them. */
+  readonly yaml: string;
+
+  constructor(scope: Construct, id: string, { talosVersion, protection }: TalosSecretsProps) {
+    super(scope, id);
+    requireTalosProvider(this, talosVersion);
+    const minor = `v${minorOf(talosVersion)}`;
+    this.resource = new TalosMachineSecrets(
+      this,
+      "Resource",
+      { talos_version: minor },
+      // Lowering the version would make new certificate authorities.
+      { lifecycle: { ignoreChanges: ["talos_version"], preventDestroy: protection?.enabled ?? true } },
+    );
+    // Not read from the secrets, where an import records v1.3.
+    const contract = new Remembered(this, "contract", minor);
+    // A data source that names a resource directly is put off until apply whenever that resource changes.
+    const values = new TerraformLocal(this, "values", {
+      machine_secrets: hcl`${this.resource}.machine_secrets`,
+      client_configuration: hcl`${this.resource}.client_configuration`,
+      contract: hcl`${contract}.input`,
+    });
+    this.machineSecrets = hcl`${values}.machine_secrets`;
+    this.clientConfiguration = hcl`${values}.client_configuration`;
+    this.contract = hcl`${values}.contract`;
+    this.yaml = secretsFile(hcl`${this.resource}.machine_secrets`);
+  }
+}
+
+function secretsFile(secrets: string): string {
+  const pair = (name: string): object => ({
+    crt: hcl`${secrets}.certs[${name}].cert`,
+    key: hcl`${secrets}.certs[${name}].key`,
+  });
+  return hcl`yamlencode(${{
+    cluster: { id: hcl`${secrets}.cluster.id`, secret: hcl`${secrets}.cluster.secret` },
+    secrets: {
+      bootstraptoken: hcl`${secrets}.secrets.bootstrap_token`,
+      secretboxencryptionsecret: hcl`${secrets}.secrets.secretbox_encryption_secret`,
+    },
+    trustdinfo: { token: hcl`${secrets}.trustdinfo.token` },
+    certs: {
+      etcd: pair("etcd"),
+      k8s: pair("k8s"),
+      k8saggregator: pair("k8s_aggregator"),
+      k8sserviceaccount: { key: hcl`${secrets}.certs.k8s_serviceaccount.key` },
+      os: pair("os"),
+    },
+  }})`;
+}

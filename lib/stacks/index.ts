@@ -1,0 +1,12 @@
+import type { Construct } from "constructs";
+import type { Environment } from "../config/environment";
+import type { EnvironmentStack } from "./environment-stack";
+import { TalosAwsStack } from "./talos-aws";
+
+/** Adds the stack for an environment's platform to an app. */
+export function createStack(scope: Construct, environment: Environment): EnvironmentStack {
+  switch (environment.platform) {
+    case "aws":
+      return new TalosAwsStack(scope, environment);
+  }
+}

@@ -1,0 +1,88 @@
+import { HelmProvider } from "@cdktf/provider-helm/lib/provider";
+import { TerraformVariable } from "cdktf";
+import { protectionOf, type CommonVariables } from "../config/variables/common";
+import type { TalosVariables } from "../config/variables/talos";
+import { namesWithRole } from "../core/nodes";
+import { PROVIDER_VERSIONS } from "../core/versions";
+import { Cilium } from "../modules/addons/cilium";
+import { AddonSequence, type AddonSettings } from "../modules/addons/sequence";
+import type { TalosCluster } from "../modules/talos/cluster";
+import type { TalosConfigs, TalosConfigsProps } from "../modules/talos/machine-configs";
+import { hcl } from "../terraform/expressions";
+import type { ClusterStack } from "../terraform/stack";
+
+/** What the stacks that run Talos share. */
+
+type Variables = CommonVariables & TalosVariables & { readonly addons: AddonSettings };
+
+export function talosPins(v: TalosVariables): Record<string, string> {
+  return {
+    talos_management: "terraform",
+    cluster_endpoint_host: v.cluster_endpoint_host ?? "unset",
+    pod_cidr: v.pod_cidr,
+    service_cidr: v.service_cidr,
+    cni: v.cni,
+  };
+}
+
+/** The props of `TalosConfigs` that are the same on every platform. It declares the variable for secret patches. */
+export function talosConfigProps(
+  stack: ClusterStack,
+  v: Variables,
+): Omit<TalosConfigsProps, "platform" | "endpointHost" | "nodes"> {
+  const secretPatches = new TerraformVariable(stack, "secret_config_patches", {
+    description: "Machine config patches that hold secrets, for every node. They apply last.",
+    type: "list(string)",
+    default: [],
+    sensitive: true,
+  });
+  return {
+    clusterName: v.cluster_name,
+    talosVersion: v.talos_version,
+    kubernetesVersion: v.kubernetes_version,
+    cni: v.cni,
+    podCidr: v.pod_cidr,
+    serviceCidr: v.service_cidr,
+    extensions: v.talos_extensions,
+    patches: v.config_patches,
+    controlPlanePatches: v.control_plane_patches,
+    workerPatches: v.worker_patches,
+    secretPatches: hcl`${secretPatches.value}`,
+    protection: protectionOf(v),
+  };
+}
+
+/** Points Helm at the cluster and installs the CNI. Further add-ons follow it in the sequence returned. */
+export function startAddons(
+  stack: ClusterStack,
+  v: Variables,
+  configs: TalosConfigs,
+  cluster: TalosCluster,
+): AddonSequence {
+  const { host, caCertificate, clientCertificate, clientKey } = cluster.access;
+  const kubernetes = { host, clusterCaCertificate: caCertificate, clientCertificate, clientKey };
+  stack.constrain(new HelmProvider(stack, "helm", { kubernetes }), PROVIDER_VERSIONS.helm);
+
+  const addons = new AddonSequence(v.addons, [cluster.ready]);
+  const controlPlaneCount = namesWithRole(configs.props.nodes, "control-plane").length;
+  if (v.cni === "cilium")
+    addons.foundation("cilium", (props) => new Cilium(stack, "cilium", { ...props, controlPlaneCount }));
+  if (v.cni === "none") addons.stopWaiting();
+  return addons;
+}
+
+export function addTalosOutputs(stack: ClusterStack, configs: TalosConfigs, cluster: TalosCluster): void {
+  const addresses = (role: "control-plane" | "worker"): Record<string, string | undefined> =>
+    Object.fromEntries(namesWithRole(configs.props.nodes, role).map((name) => [name, cluster.machines[name]?.address]));
+  stack.output("kubernetes_api_endpoint", "The URL of the Kubernetes API", configs.endpoint);
+  stack.output("control_plane_private_ips", "The control planes' addresses, by node name", addresses("control-plane"));
+  stack.output("worker_private_ips", "The fixed workers' addresses, by node name", addresses("worker"));
+  stack.output("kubeconfig", "An administrator's kubeconfig", cluster.kubeconfig, true);
+  stack.output("talosconfig", "An administrator's talosconfig", cluster.talosconfig, true);
+  stack.output(
+    "machine_secrets",
+    "The cluster's secrets, as talosctl gen secrets writes them",
+    configs.secrets.yaml,
+    true,
+  );
+}

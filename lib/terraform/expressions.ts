@@ -1,0 +1,64 @@
+import { Lazy, TerraformElement, TerraformLocal, Token, Tokenization, type IResolveContext } from "cdktf";
+import { isMap } from "../core/collections";
+
+/** Keeps Terraform from reading `${` and `%{` in text as a template. */
+function escapeTemplate(text: string): string {
+  return text.replace(/([$%])\{/g, (_, sign: string) => `${sign}${sign}{`);
+}
+
+const TOKEN = /(\$\{TfToken\[[^\]]+\]\})/;
+
+/** Rewrites the text between a string's CDKTF tokens, and the tokens. */
+function mapParts(value: string, text: (part: string) => string, token: (part: string) => string): string {
+  return value
+    .split(TOKEN)
+    .map((part, index) => (index % 2 ? token(part) : text(part)))
+    .join("");
+}
+
+/** Text, or a structure of it, that reaches the provider as typed. Tokens in it still resolve. Apply it once. */
+export function literal<T>(value: T): T {
+  if (typeof value === "string") return mapParts(value, escapeTemplate, (token) => token) as T;
+  if (Array.isArray(value)) return (Token.isUnresolved(value) ? value : value.map(literal)) as T;
+  if (!isMap(value) || Token.isUnresolved(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [literal(key), literal(item)])) as T;
+}
+
+function operand(value: unknown, context: IResolveContext): string {
+  if (value instanceof TerraformLocal) return operand(value.expression, context);
+  if (TerraformElement.isTerraformElement(value)) return operand(value.fqn, context);
+  if (typeof value === "string") {
+    const [before, token, ...after] = value.split(TOKEN);
+    const resolve = (part: string): string => operand(Tokenization.reverseString(part).firstToken, context);
+    if (token && !before && after.join("") === "") return resolve(token);
+    const quote = (part: string): string => escapeTemplate(JSON.stringify(part).slice(1, -1));
+    return `"${mapParts(value, quote, (part) => `\${${resolve(part)}}`)}"`;
+  }
+  if (Token.isUnresolved(value)) {
+    const resolved: unknown = context.resolve(Tokenization.reverse(value) ?? value);
+    return typeof resolved === "string" ? resolved : operand(resolved, context);
+  }
+  if (Array.isArray(value)) return `[${value.map((item) => operand(item, context)).join(", ")}]`;
+  if (isMap(value)) {
+    const pairs = Object.entries(value).map(([key, item]) => `${operand(key, context)} = ${operand(item, context)}`);
+    return `{${pairs.join(", ")}}`;
+  }
+  return String(value ?? null);
+}
+
+/**
+ * A Terraform expression, as a string token. Resources, locals and tokens between the parts become references, and
+ * every other value becomes a quoted constant. `Fn.*` pastes text in unquoted, which breaks on `"` and `\`.
+ *
+ *     hcl`${instances}[${name}].private_ip`
+ */
+export function hcl(parts: TemplateStringsArray, ...values: unknown[]): string {
+  return Lazy.stringValue({
+    produce: (context) => {
+      const nested = context.suppressBraces;
+      context.suppressBraces = true;
+      const expression = String.raw({ raw: parts }, ...values.map((value) => operand(value, context)));
+      return nested ? expression : `\${${expression}}`;
+    },
+  });
+}

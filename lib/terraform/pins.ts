@@ -1,0 +1,25 @@
+import type { Construct } from "constructs";
+import { hcl, literal } from "./expressions";
+import { condition, EACH_KEY, EACH_VALUE, forEach, type Condition } from "./meta-arguments";
+import { TerraformData } from "./providers/terraform-data";
+
+/** Keeps `input` as it was at creation. Read it back as `input`, which unlike `output` is known while planning. */
+export class Remembered extends TerraformData {
+  constructor(scope: Construct, id: string, input: unknown, postcondition?: Condition[]) {
+    super(scope, id, { input }, { lifecycle: { ignoreChanges: ["input"], postcondition } });
+  }
+}
+
+/** Settings that cannot change once deployed, by name. A plan that changes one fails, with the old and new value. */
+export class Pins extends Remembered {
+  constructor(scope: Construct, id: string, settings: Readonly<Record<string, string>>) {
+    super(scope, id, EACH_VALUE, [
+      condition(
+        hcl`self.input == each.value`,
+        `${EACH_KEY} cannot change on a deployed cluster: it was "${hcl`self.input`}" and is now "${EACH_VALUE}". ` +
+          "Put the old value back, or make a new cluster from another file.",
+      ),
+    ]);
+    forEach(this, literal(settings));
+  }
+}

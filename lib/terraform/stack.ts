@@ -1,0 +1,48 @@
+import { TerraformOutput, TerraformStack, type TerraformElement, type TerraformProvider } from "cdktf";
+import type { Construct, Node } from "constructs";
+import { backendSettings, type BackendSettings } from "../core/backend";
+import { TERRAFORM_VERSION } from "../core/versions";
+import { Backend } from "./backend";
+
+export interface ClusterStackProps {
+  /** @default local state, in terraform.<stack>.tfstate at the project's root */
+  readonly backend?: BackendSettings;
+}
+
+/** A stack whose output can be committed and read: no hashes in addresses and no path of the machine that made it. */
+export class ClusterStack extends TerraformStack {
+  private readonly pathsByAddress = new Map<string, string>();
+
+  constructor(scope: Construct, id: string, props: ClusterStackProps = {}) {
+    super(scope, id);
+    new Backend(this, props.backend ?? backendSettings(id));
+    this.addOverride("terraform.required_version", TERRAFORM_VERSION);
+  }
+
+  /** Replaces the exact version that a prebuilt binding asks for. */
+  constrain(provider: TerraformProvider, version: string): void {
+    this.addOverride(`terraform.required_providers.${provider.terraformResourceType}.version`, version);
+  }
+
+  /** An output that `terraform output NAME` finds. */
+  output(name: string, description: string, value: unknown, sensitive?: true): void {
+    new TerraformOutput(this, name, { description, value, sensitive });
+  }
+
+  /** The construct path below the stack, joined with underscores. A construct's main child is `Resource` and adds nothing. */
+  protected override allocateLogicalId(element: TerraformElement | Node): string {
+    const node = "node" in element ? element.node : element;
+    const id = node.scopes
+      .slice(this.node.scopes.length)
+      .map((scope) => scope.node.id)
+      .filter((part, index) => index === 0 || part !== "Resource")
+      .join("_")
+      .replace(/[^\w-]/g, "-");
+    // CDKTF would merge two blocks of one address without a word.
+    const address = `${"terraformResourceType" in element ? String(element.terraformResourceType) : ""}.${id}`;
+    const taken = this.pathsByAddress.get(address) ?? node.path;
+    if (taken !== node.path) throw new Error(`${node.path} and ${taken} would share the id ${id}; rename one of them`);
+    this.pathsByAddress.set(address, node.path);
+    return id;
+  }
+}
