@@ -35,8 +35,9 @@ function operand(value: unknown, context: IResolveContext): string {
     return `"${mapParts(value, quote, (part) => `\${${resolve(part)}}`)}"`;
   }
   if (Token.isUnresolved(value)) {
-    const resolved: unknown = context.resolve(Tokenization.reverse(value) ?? value);
-    return typeof resolved === "string" ? resolved : operand(resolved, context);
+    const resolved: unknown = context.resolve(value);
+    const isReference = typeof resolved === "string" && resolved.startsWith("${") && resolved.endsWith("}");
+    return isReference ? resolved.slice(2, -1) : operand(resolved, context);
   }
   if (Array.isArray(value)) return `[${value.map((item) => operand(item, context)).join(", ")}]`;
   if (isMap(value)) {
@@ -56,7 +57,7 @@ export function hcl(parts: TemplateStringsArray, ...values: unknown[]): string {
   return Lazy.stringValue({
     produce: (context) => {
       const nested = context.suppressBraces;
-      context.suppressBraces = true;
+      context.suppressBraces = false;
       const expression = String.raw({ raw: parts }, ...values.map((value) => operand(value, context)));
       return nested ? expression : `\${${expression}}`;
     },

@@ -1,4 +1,4 @@
-import { TerraformLocal, type ITerraformDependable } from "cdktf";
+import { dependable, TerraformLocal, type ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import type { KubernetesAccess } from "../../core/kubernetes";
 import { bareVersion } from "../../core/versions";
@@ -38,7 +38,7 @@ export class KubernetesApi extends Construct {
   ) {
     super(scope, id);
     const started = new Remembered(this, "started", hcl`plantimestamp()`);
-    started.dependsOn = [bootstrap.fqn];
+    started.dependsOn = [dependable(bootstrap)];
     const request = new TerraformLocal(this, "request", {
       ...access,
       // A cluster that has been up for a while is not starting, so there is nothing to wait for.
