@@ -1,5 +1,6 @@
 import { DataAwsEc2InstanceType } from "@cdktf/provider-aws/lib/data-aws-ec2-instance-type";
 import { DataAwsEc2InstanceTypeOfferings } from "@cdktf/provider-aws/lib/data-aws-ec2-instance-type-offerings";
+import { Token } from "cdktf";
 import { Construct } from "constructs";
 import { USER_DATA_LIMIT_BYTES } from "../../core/aws/user-data";
 import { sortedUnique } from "../../core/collections";
@@ -57,6 +58,10 @@ export class InstanceTypeFacts extends Construct {
   /** The conditions under which Talos can run as launched. */
   fit(launch: Launch): Condition[] {
     const { architecture, cores, memoryMiB, rootVolumeGiB, imageSizeGiB } = launch;
+    const holdsImage = condition(
+      hcl`${rootVolumeGiB} >= ${imageSizeGiB}`,
+      `${launch.subject}: a root volume of ${rootVolumeGiB} GiB cannot hold its image of ${imageSizeGiB} GiB. Raise its size.`,
+    );
     return [
       this.every(
         launch,
@@ -73,10 +78,8 @@ export class InstanceTypeFacts extends Construct {
         hcl`type.ebs_optimized_support != "unsupported"`,
         "cannot be EBS-optimised. Use a newer type.",
       ),
-      condition(
-        hcl`${rootVolumeGiB} >= ${imageSizeGiB}`,
-        `${launch.subject}: a root volume of ${rootVolumeGiB} GiB cannot hold its image of ${imageSizeGiB} GiB. Raise its size.`,
-      ),
+      // Terraform refuses a condition made of constants, and synth has judged those.
+      ...([rootVolumeGiB, imageSizeGiB].some((size) => Token.isUnresolved(size)) ? [holdsImage] : []),
     ];
   }
 
