@@ -10,6 +10,9 @@ export const PROVIDER_VERSIONS = {
   aws: "~> 6.34",
   helm: "~> 3.1",
   http: "~> 3.5",
+  kubernetes: "~> 2.38",
+  // Its minor releases break, so the pin is exact.
+  proxmox: "0.111.1",
 } as const;
 
 interface TalosRelease {
@@ -49,6 +52,8 @@ export const CHARTS = {
   "aws-cloud-controller-manager": { repository: "https://kubernetes.github.io/cloud-provider-aws", version: "0.0.11" },
   "cluster-autoscaler": { repository: "https://kubernetes.github.io/autoscaler", version: "9.59.0" },
   "aws-load-balancer-controller": { repository: "https://aws.github.io/eks-charts", version: "3.5.0" },
+  "karpenter-crd": { repository: "oci://public.ecr.aws/karpenter", version: "1.14.1" },
+  karpenter: { repository: "oci://public.ecr.aws/karpenter", version: "1.14.1" },
 } as const satisfies Record<string, Chart>;
 
 export type ChartName = keyof typeof CHARTS;
