@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { freePort, Program } from "../process";
 import type { Values } from "../stand-in/values";
 import { motoImages, type Image } from "./images";
-import { createProxy, type AwsRequest, type Shim } from "./proxy";
-import { SHIMS } from "./shims";
+import { createProxy, type AwsRequest } from "./proxy";
+import { createShims } from "./shims";
 
 const CREDENTIALS = { accessKeyId: "rig", secretAccessKey: "rig" };
 
@@ -15,7 +15,7 @@ export class Moto {
   /** Every request so far, in order. */
   readonly requests: AwsRequest[] = [];
   /** A test may add its own, for instance to make a call fail. The first sees a request first. */
-  readonly shims: Shim[] = [...SHIMS];
+  readonly shims = createShims();
   readonly region: string;
   readonly account: string;
   private readonly port = freePort();

@@ -1,11 +1,103 @@
 /** Where moto differs from AWS. docs/testing.md lists these too. */
-import type { Shim } from "./proxy";
+import type { AwsRequest, Shim } from "./proxy";
+
+const escapeXml = (text: string) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+
+/** A shim that changes the text of moto's successful answers to one action. */
+const rewrite =
+  (action: string, change: (body: string) => string): Shim =>
+  async (request, next) => {
+    const response = await next(request);
+    if (request.action !== action || response.status !== 200) return response;
+    return { ...response, body: change(response.body.toString()) };
+  };
+
+/** A shim for what moto forgets: it notes XML from a creating call, and puts it back after the id's element. */
+function remember(
+  creates: RegExp,
+  describes: string,
+  idElement: string,
+  xml: (params: AwsRequest["params"]) => string,
+) {
+  const id = new RegExp(`<${idElement}>[^<]+</${idElement}>`, "g");
+  const notes = new Map<string, string>();
+  const restore = rewrite(describes, (body) => body.replace(id, (element) => element + (notes.get(element) ?? "")));
+  const shim: Shim = async (request, next) => {
+    const response = await restore(request, next);
+    if (creates.test(request.action)) {
+      for (const element of response.body.toString().match(id) ?? []) notes.set(element, xml(request.params));
+    }
+    return response;
+  };
+  return shim;
+}
 
 /** moto gives every image a root disk of 15 GiB. Talos's have 20. */
-const imageRootDisk: Shim = async (request, next) => {
-  const response = await next(request);
-  if (request.action !== "DescribeImages") return response;
-  return { ...response, body: response.body.toString().replaceAll("<volumeSize>15<", "<volumeSize>20<") };
+const imageRootDisk = rewrite("DescribeImages", (body) => body.replaceAll("<volumeSize>15<", "<volumeSize>20<"));
+
+/** The provider takes moto's empty association for a public address. */
+const noPublicAddress = rewrite("DescribeInstances", (body) => body.replaceAll("<association/>", ""));
+
+/** moto copies a launch template's own tags into its data. */
+const templateTags = rewrite("DescribeLaunchTemplateVersions", (body) =>
+  body.replace(/<item>\s*<resourceType>launch-template<[^]*?<\/tagSet>\s*<\/item>/g, ""),
+);
+
+/** moto adds spaces to a redrive policy, which the provider plans to take out again. */
+const redrivePolicy = rewrite("GetQueueAttributes", (body) =>
+  JSON.stringify(
+    JSON.parse(body, (key, value) => (key === "RedrivePolicy" ? JSON.stringify(JSON.parse(value)) : value)),
+  ),
+);
+
+/** moto drops the description of a rule whose source is a group or a prefix list. */
+const ruleDescriptions = () =>
+  remember(/^AuthorizeSecurityGroup/, "DescribeSecurityGroupRules", "securityGroupRuleId", (params) => {
+    const text =
+      params["IpPermissions.1.Groups.1.Description"] ?? params["IpPermissions.1.PrefixListIds.1.Description"];
+    return text ? `<description>${escapeXml(text)}</description>` : "";
+  });
+
+/** moto drops an instance's hostname type. */
+const hostnameType = () =>
+  remember(/^RunInstances$/, "DescribeInstances", "instanceId", (params) => {
+    const type = params["PrivateDnsNameOptions.HostnameType"];
+    return type ? `<privateDnsNameOptions><hostnameType>${type}</hostnameType></privateDnsNameOptions>` : "";
+  });
+
+/** moto gives an instance's groups to its first interface, but not that interface's groups to the instance. */
+const instanceGroups: Shim = (request, next) => {
+  if (request.action !== "RunInstances") return next(request);
+  const body = request.body.toString().replace(/(?<=^|&)NetworkInterface\.1\.(?=SecurityGroupId\.)/g, "");
+  return next({ ...request, body: Buffer.from(body) });
 };
 
-export const SHIMS: Shim[] = [imageRootDisk];
+/** moto parses requests with botocore, which checkov holds at a release older than this call. */
+const capacityReservation: Shim = async (request, next) => {
+  if (request.action !== "DescribeCapacityReservation") return next(request);
+  const body = `<${request.action}Response><${request.action}Result/></${request.action}Response>`;
+  return { status: 200, headers: {}, body };
+};
+
+/** moto answers 500 when it crashes or lacks a call, and the AWS provider would retry that for most of an hour. */
+const failFast: Shim = async (request, next) => {
+  const response = await next(request);
+  if (response.status !== 500) return response;
+  const message = `moto cannot handle ${request.service} ${request.action || request.path}; see rig.aws.log`;
+  const error = `<Error><Code>MotoFailure</Code><Message>${escapeXml(message)}</Message></Error>`;
+  const xml = `<Response>${request.service === "ec2" ? `<Errors>${error}</Errors>` : error}</Response>`;
+  const json = JSON.stringify({ __type: "MotoFailure", message });
+  return { status: 400, headers: {}, body: request.params.Action ? xml : json };
+};
+
+export const createShims = (): Shim[] => [
+  imageRootDisk,
+  noPublicAddress,
+  templateTags,
+  redrivePolicy,
+  ruleDescriptions(),
+  hostnameType(),
+  instanceGroups,
+  capacityReservation,
+  failFast,
+];
