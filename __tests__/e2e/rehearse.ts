@@ -1,6 +1,7 @@
 /** `npm run rehearse -- FILE`: takes a variables file through deploy and destroy, with no cloud. */
 import { readFileSync, statSync } from "node:fs";
-import { basename, resolve } from "node:path";
+import { resolve } from "node:path";
+import { loadEnvironmentFiles, stackNameOf } from "../../lib/config/load";
 import * as steps from "./rig";
 import { assertCanIsolate, isIsolated, isolate } from "./rig/isolation";
 import { installTools } from "./rig/tools";
@@ -21,11 +22,12 @@ async function step<T>(title: string, action: () => Promise<T>) {
 }
 
 async function rehearse(file: string) {
-  const name = basename(file).replace(EXTENSION, "");
+  const name = stackNameOf(file);
   const rig = await step(`Synthesize ${name}`, () => steps.Rig.start({ name, variables: readFileSync(file, "utf8") }));
   try {
     rig.synthOutput.split("\n").filter(Boolean).forEach(note);
     rig.charts.map(steps.describeChart).forEach(note);
+    if (await steps.provideExistingVpc(rig)) note("existing_vpc: a VPC made in moto takes its place");
     const before = rig.uses("aws") ? await steps.inventory(rig.aws) : undefined;
 
     const { output } = await step("cdktf deploy", () => rig.deploy());
@@ -55,6 +57,8 @@ async function main([argument, ...more]: string[]) {
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) throw new Error(`There is no file ${file}.`);
   if (isIsolated()) return rehearse(file);
 
+  // Before any tool is installed, and so that messages name the user's file and not the rig's copy.
+  await loadEnvironmentFiles([file]);
   assertCanIsolate();
   installTools();
   process.exitCode = await isolate({

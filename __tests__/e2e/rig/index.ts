@@ -2,10 +2,17 @@ export type { Image } from "./aws/images";
 export { inventory } from "./aws/inventory";
 export type { AwsRequest, Shim } from "./aws/proxy";
 export { readUserData, type UserData } from "./aws/user-data";
+export { createExistingVpc } from "./aws/vpc";
 export { describeChart } from "./kubernetes/charts";
 export { must, run, type Result } from "./process";
 export { shippedVariables } from "./project";
-export { checkNothingLeft, checkPlanIsEmpty, checkUserData, unprotectAndDestroy } from "./rehearsal";
+export {
+  checkNothingLeft,
+  checkPlanIsEmpty,
+  checkUserData,
+  provideExistingVpc,
+  unprotectAndDestroy,
+} from "./rehearsal";
 export { Rig, type Edit, type RigOptions } from "./rig";
 export { configDocuments, type TalosCall } from "./talos/cluster";
 export { validateConfig } from "./talos/talosctl";

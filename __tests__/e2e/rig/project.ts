@@ -1,16 +1,17 @@
-import { parse } from "@cdktf/hcl2json";
-import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { parseVariables } from "../../../lib/config/read";
 import { must, run } from "./process";
 import type { Values } from "./stand-in/values";
 import { CHECKOUT } from "./tools";
 
-const LINKED = ["main.ts", "lib", "charts", "node_modules", "package.json", "tsconfig.json"];
+const LINKED = ["main.ts", "lib", "node_modules", "package.json", "tsconfig.json"];
 
 const isJson = (text: string) => text.trimStart().startsWith("{");
 
-export async function parseVariables(text: string): Promise<Values> {
-  return isJson(text) ? JSON.parse(text.trimStart()) : parse("variables.tfvars", text.trimStart());
+/** The variables in a file that the product has accepted, as the product reads them. */
+export async function valuesOf(text: string): Promise<Values> {
+  return (await parseVariables(text.trimStart(), isJson(text) ? "json" : "hcl")).raw ?? {};
 }
 
 /** A CDKTF project in a temporary folder, with the checkout's code and one variables file. */
@@ -28,9 +29,7 @@ export class Project {
     this.env = { ENVS_DIR: this.envsDir };
     mkdirSync(this.stackDir, { recursive: true });
     copyFileSync(join(CHECKOUT, "cdktf.json"), join(dir, "cdktf.json"));
-    for (const entry of readdirSync(CHECKOUT)) {
-      if (LINKED.includes(entry)) symlinkSync(join(CHECKOUT, entry), join(dir, entry));
-    }
+    for (const entry of LINKED) symlinkSync(join(CHECKOUT, entry), join(dir, entry));
   }
 
   writeVariables(text: string) {
@@ -44,7 +43,7 @@ export class Project {
     const { app } = JSON.parse(readFileSync(join(this.dir, "cdktf.json"), "utf8"));
     const { output } = await must(run("sh", ["-c", app], { cwd: this.dir, env: this.env }));
     const stack: Values = JSON.parse(readFileSync(join(this.stackDir, "cdk.tf.json"), "utf8"));
-    return { stack, output };
+    return { stack, output: output.replaceAll(`${this.envsDir}/`, "") };
   }
 
   writeStackFile(name: string, content: Values) {

@@ -1,10 +1,22 @@
 /** The steps of `npm run rehearse`. Each throws if its check fails. */
 import { inventory } from "./aws/inventory";
 import { readUserData } from "./aws/user-data";
+import { createExistingVpc } from "./aws/vpc";
+import { valuesOf } from "./project";
 import type { Rig } from "./rig";
 import { validateConfig } from "./talos/talosctl";
 
 const EC2_USER_DATA_LIMIT = 16 * 1024;
+
+/** If the variables name an `existing_vpc`, makes one in moto and puts its ids in their place. Says whether it did. */
+export async function provideExistingVpc(rig: Rig) {
+  const { existing_vpc: named, availability_zones: zones } = await valuesOf(rig.variables);
+  if (!named) return false;
+  const made = await createExistingVpc(rig.aws, zones);
+  const publicIds = named.public_subnet_ids?.length ? made.public_subnet_ids : undefined;
+  await rig.edit({ existing_vpc: { ...named, ...made, public_subnet_ids: publicIds } });
+  return true;
+}
 
 /** Reads all user data back through the AWS API, has `talosctl validate --strict` judge it, and gives it decoded. */
 export async function checkUserData(rig: Rig) {

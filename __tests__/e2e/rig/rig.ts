@@ -5,7 +5,7 @@ import type { Image } from "./aws/images";
 import { assertIsolated } from "./isolation";
 import { localCharts, releaseOverride, type Chart } from "./kubernetes/charts";
 import { must, run } from "./process";
-import { parseVariables, Project } from "./project";
+import { Project, valuesOf } from "./project";
 import { Services } from "./services";
 import { mapValues, type Values } from "./stand-in/values";
 import { Terraform, type Engine } from "./terraform";
@@ -93,7 +93,7 @@ export class Rig {
   /** Changes the variables file and synthesizes again. If the product refuses, the file stays as it was. */
   async edit(edit: Edit) {
     const before = this.variables;
-    this.variables = typeof edit === "string" ? edit : JSON.stringify({ ...(await parseVariables(before)), ...edit });
+    this.variables = typeof edit === "string" ? edit : JSON.stringify({ ...(await valuesOf(before)), ...edit });
     await this.synth().catch((error) => {
       this.variables = before;
       throw error;
@@ -187,7 +187,7 @@ export class Rig {
     }
     this.charts = localCharts(this.stack, this.project.dir);
     this.project.writeStackFile("rig_override.tf.json", this.overrides());
-    await this.services.provide(this.stack, await parseVariables(this.variables));
+    await this.services.provide(this.stack, await valuesOf(this.variables));
     this.synthesized = this.variables;
   }
 
