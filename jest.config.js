@@ -3,6 +3,8 @@ module.exports = {
   testMatch: ["<rootDir>/__tests__/**/*.test.ts"],
   testPathIgnorePatterns: ["<rootDir>/__tests__/e2e/"],
   roots: ["<rootDir>/__tests__", "<rootDir>/lib"],
+  // No test is about speed, and a busy machine must not fail one.
+  testTimeout: 60_000,
   // Transpile only: `npm run typecheck` judges the types.
   transform: { "\\.ts$": ["@swc/jest", { jsc: { target: "es2022" } }] },
 };

@@ -49,6 +49,19 @@ export class Template {
     return [...of(this.json.resource), ...of(this.json.data, "data.")];
   }
 
+  /** Resources, data sources, locals and variables that an expression or a depends_on names and nothing declares. */
+  get danglingReferences() {
+    const declared = [
+      ...this.addresses,
+      ...Object.keys(this.json.locals ?? {}).map((name) => `local.${name}`),
+      ...Object.keys(this.json.variable ?? {}).map((name) => `var.${name}`),
+    ];
+    const reference =
+      /(?<![\w.$/-])(?:data\.[a-z]\w+|(?:aws|talos|helm|terraform|proxmox|kubernetes|null|random|azurerm|azuread)_\w+|local|var)\.[\w-]+/g;
+    const named = JSON.stringify({ ...this.json, moved: undefined }).match(reference) ?? [];
+    return [...new Set(named)].filter((name) => !declared.includes(name));
+  }
+
   /** The release of a chart, if there is one. */
   release(chart: string) {
     return this.all("helm_release").find((release) => release.chart === chart);

@@ -19,7 +19,7 @@ export class Cilium extends Addon {
   constructor(scope: Construct, id: string, props: CiliumProps) {
     const values = {
       ipam: { mode: "kubernetes" },
-      kubeProxyReplacement: true,
+      kubeProxyReplacement: "true",
       k8sServiceHost: "localhost",
       k8sServicePort: KUBEPRISM_PORT,
       cgroup: { autoMount: { enabled: false }, hostRoot: "/sys/fs/cgroup" },

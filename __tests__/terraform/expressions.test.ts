@@ -1,0 +1,68 @@
+import { Fn, TerraformLocal, TerraformOutput, TerraformVariable, Testing } from "cdktf";
+import { Construct } from "constructs";
+import { ClusterStack } from "../../lib";
+import { hcl, literal } from "../../lib/terraform/expressions";
+import { Guard } from "../../lib/terraform/guard";
+import { TerraformData } from "../../lib/terraform/providers/terraform-data";
+import { Template } from "../support/template";
+
+function written(value: (stack: ClusterStack) => unknown) {
+  const stack = new ClusterStack(Testing.app(), "s");
+  new TerraformOutput(stack, "out", { value: value(stack) });
+  return Template.of(stack).json.output.out.value;
+}
+
+test("literal escapes templates in keys and values, and leaves tokens alone", () => {
+  const value = (stack: ClusterStack) =>
+    literal({ "${k}": ["%{if}", `\${x} ${new TerraformVariable(stack, "v", {}).stringValue}`] });
+  expect(written(value)).toEqual({ "$${k}": ["%%{if}", "$${x} ${var.v}"] });
+});
+
+test("hcl quotes constants, whatever they hold", () => {
+  expect(written(() => hcl`f(${'a"b\\c\n${d}'}, ${[1, true, null]}, ${{ "k k": "v" }})`)).toBe(
+    '${f("a\\"b\\\\c\\n$${d}", [1, true, null], {"k k" = "v"})}',
+  );
+});
+
+test("hcl writes resources, locals, tokens and other expressions as references", () => {
+  const value = (stack: ClusterStack) => {
+    const data = new TerraformData(stack, "d");
+    const list = new TerraformVariable(stack, "v", {}).listValue;
+    return hcl`f(${data}.id, ${new TerraformLocal(stack, "l", 1)}, ${list}, ${`a-${hcl`each.key`}`}, ${Fn.upper(hcl`${data}.id`)})`;
+  };
+  expect(written(value)).toBe('${f(terraform_data.d.id, local.l, var.v, "a-${each.key}", upper(terraform_data.d.id))}');
+});
+
+test("addresses are readable, and two blocks never share one", () => {
+  const stack = new ClusterStack(Testing.app(), "s");
+  new TerraformData(new Construct(stack, "a"), "Resource");
+  new TerraformData(new Construct(stack, "b"), "c");
+  expect(Template.of(stack).addresses).toEqual(["terraform_data.a", "terraform_data.b_c"]);
+  new TerraformData(stack, "b_c");
+  expect(() => Template.of(stack)).toThrow("s/b_c and s/b/c would share the id b_c");
+});
+
+describe("a guard", () => {
+  const guard = (kind: "node" | "volume", ids: object, protection: object) => {
+    const stack = new ClusterStack(Testing.app(), "s");
+    new Guard(stack, "g", { kind, ids: { ...ids }, protection });
+    const template = Template.of(stack);
+    return { block: template.blocks("terraform_data").g, moved: template.json.moved?.map(({ from }: any) => from) };
+  };
+
+  test("stays when it has nothing to guard, and goes with the protection", () => {
+    expect(guard("node", {}, {}).block).toMatchObject({ for_each: {}, lifecycle: { prevent_destroy: true } });
+    expect(guard("node", { a: "1" }, { enabled: false }).block).toBeUndefined();
+  });
+
+  test("releases a removed node with its volume, and a rebuilt node without", () => {
+    const protection = { remove: ["gone"], rebuild: ["a"] };
+    const nodes = guard("node", { a: "1", b: "2" }, protection);
+    expect([nodes.block.for_each, nodes.moved]).toEqual([
+      { b: "2" },
+      ['terraform_data.g["a"]', 'terraform_data.g["gone"]'],
+    ]);
+    const volumes = guard("volume", { "a/data": "3" }, protection);
+    expect([volumes.block.for_each, volumes.moved]).toEqual([{ "a/data": "3" }, ['terraform_data.g["gone/data"]']]);
+  });
+});
