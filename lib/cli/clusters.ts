@@ -1,0 +1,20 @@
+import { Command } from "commander";
+import { runReportingErrors } from "./report";
+import { addReview } from "./review/command";
+
+/** Each adds one subcommand, and imports what it needs only when it runs. */
+const SUBCOMMANDS = [addReview];
+
+const program = new Command("clusters")
+  .description("Looks after the clusters that cdktf-clusters makes.")
+  .showHelpAfterError("Add --help to see the usage.");
+for (const add of SUBCOMMANDS) add(program);
+
+// A reader that has seen enough, such as `head`, must not change the exit code or cut a deletion short.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+runReportingErrors(async () => {
+  await program.parseAsync();
+});

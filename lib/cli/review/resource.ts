@@ -1,0 +1,155 @@
+import { isDeepStrictEqual } from "node:util";
+import { isMap, sortedUnique } from "../../core/collections";
+import { valueAt } from "../../core/problems";
+import { code, listOf } from "./markdown";
+
+export type Action = "keep" | "create" | "update" | "replace" | "delete" | "forget";
+
+/**
+ * The only attributes whose values are ever printed. Terraform does not mark user data, Helm values or the input of a
+ * `terraform_data` as sensitive, so its marks alone are not enough.
+ */
+const PRINTABLE = [
+  "name",
+  "tags.Name",
+  "instance_type",
+  "root_block_device.0.volume_size",
+  "size",
+  "image_id",
+  "min_size",
+  "max_size",
+  "desired_capacity",
+  "scaling_config.0.min_size",
+  "scaling_config.0.max_size",
+  "version",
+  "release_version",
+  "node_group_name",
+  "addon_name",
+  "addon_version",
+  "cpu.0.cores",
+  "memory.0.dedicated",
+  "node_name",
+] as const;
+
+export type Printable = (typeof PRINTABLE)[number];
+
+/** They change with something else, and say nothing themselves. */
+const DERIVED = ["id", "arn", "tags_all", "latest_version", "default_version"];
+
+export interface ResourceFacts {
+  readonly address: string;
+  readonly type: string;
+  readonly name: string;
+  readonly index?: string | number;
+  readonly deposed?: string;
+  readonly action: Action;
+  readonly before: unknown;
+  readonly after: unknown;
+  readonly unknown?: unknown;
+  /** Terraform's marks, for either side. */
+  readonly sensitive: readonly unknown[];
+  readonly replacePaths?: readonly (readonly unknown[])[];
+  readonly reason?: string;
+}
+
+/** Terraform's marks mirror the value, with `true` at or above whatever is marked. */
+function isMarked(marks: unknown, path: string): boolean {
+  const steps = path.split(".");
+  return marks === true || steps.some((_, index) => valueAt(marks, steps.slice(0, index + 1)) === true);
+}
+
+function holdsMark(marks: unknown): boolean {
+  return marks === true || (typeof marks === "object" && marks !== null && Object.values(marks).some(holdsMark));
+}
+
+/** Providers turn null into an empty value and back. */
+function isBlank(value: unknown): boolean {
+  return typeof value === "object" ? Object.keys(value ?? {}).length === 0 : value === undefined || value === "";
+}
+
+/** One resource of a plan. Paths are dotted, as in `cpu.0.cores`. Only what returns Markdown may be printed. */
+export class Resource {
+  readonly address: string;
+  readonly type: string;
+  readonly action: Action;
+  /** Its key under `for_each`. */
+  readonly key?: string;
+
+  constructor(readonly facts: ResourceFacts) {
+    this.address = facts.address;
+    this.type = facts.type;
+    this.action = facts.action;
+    this.key = typeof facts.index === "string" ? facts.index : undefined;
+  }
+
+  get isDestroyed(): boolean {
+    return this.action === "delete" || this.action === "replace";
+  }
+
+  before(path: string): unknown {
+    return valueAt(this.facts.before, path.split("."));
+  }
+
+  after(path: string): unknown {
+    return valueAt(this.facts.after, path.split("."));
+  }
+
+  /** As it is, or for a new resource as it will be. */
+  value(path: string): unknown {
+    return this.action === "create" ? this.after(path) : this.before(path);
+  }
+
+  changes(...paths: string[]): boolean {
+    return paths.some((path) => {
+      const { unknown } = this.facts;
+      if (isMarked(unknown, path) || holdsMark(valueAt(unknown, path.split(".")))) return true;
+      const [before, after] = [this.before(path), this.after(path)];
+      return !isDeepStrictEqual(before, after) && !(isBlank(before) && isBlank(after));
+    });
+  }
+
+  /** Markdown for a value, unless it is absent or sensitive. */
+  show(path: Printable, side: "before" | "after" | "value" = "value"): string | undefined {
+    if (this.facts.sensitive.some((marks) => isMarked(marks, path))) return undefined;
+    const value = this[side](path);
+    if (typeof value === "number") return String(value);
+    return typeof value === "string" && value !== "" ? code(value) : undefined;
+  }
+
+  /** Markdown for the name that people know it by. */
+  get label(): string {
+    return this.show("tags.Name") ?? this.show("name") ?? this.show("addon_name") ?? code(this.key ?? this.address);
+  }
+
+  /** Markdown for what an update changes: the names of attributes, and the printable values. */
+  get differences(): string {
+    const { before, after, unknown } = this.facts;
+    const names = sortedUnique([before, after, unknown].flatMap((side) => (isMap(side) ? Object.keys(side) : [])));
+    const changed = names.filter((name) => !DERIVED.includes(name) && this.changes(name));
+    const parts = changed.flatMap((name) => {
+      const shown = PRINTABLE.filter((path) => path.split(".")[0] === name && this.changes(path)).flatMap((path) => {
+        const [from, to] = [this.show(path, "before"), this.show(path, "after")];
+        return from && to ? `${code(path.replace(".0.", "."))} from ${from} to ${to}` : [];
+      });
+      return shown.length > 0 ? shown : code(name);
+    });
+    return parts.length > 0 ? `changes ${listOf(parts)}` : "is updated";
+  }
+
+  /** Markdown for why it is replaced, to follow a clause. Deeper steps of a path may be users' keys. */
+  get cause(): string {
+    const { reason, replacePaths = [] } = this.facts;
+    if (reason === "replace_because_tainted") return " because it is tainted";
+    if (reason === "replace_by_request") return " on request";
+    const names = sortedUnique(replacePaths.map(([name]) => String(name)));
+    return names.length > 0 ? ` for a change of ${listOf(names.map(code))}` : "";
+  }
+
+  /** Markdown for what happens to it, to follow its name. */
+  get fate(): string {
+    if (this.action === "update") return this.differences;
+    if (this.action === "replace") return `is replaced${this.cause}`;
+    const fates = { keep: "stays", create: "is added", delete: "is destroyed", forget: "leaves Terraform's state" };
+    return fates[this.action];
+  }
+}
