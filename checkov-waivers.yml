@@ -1,0 +1,22 @@
+# Every finding of checkov on the shipped stacks that is not fixed, by check and block name.
+# The end-to-end tests fail on a finding that is missing here, and on an entry that no longer applies.
+
+CKV_AWS_91:
+  blocks: [nlb]
+  because: A network load balancer logs only TLS listeners, and ours pass TCP through.
+CKV_AWS_126:
+  blocks: [compute_node]
+  because: Detailed monitoring is billed per instance, and nothing here acts on EC2 metrics.
+CKV_AWS_150:
+  blocks: [nlb]
+  because: >-
+    The plan's guards already stop a destroy. AWS's own switch would have to be lifted by one more deploy first,
+    which a dead cluster cannot complete.
+CKV_AWS_189:
+  blocks: [ebs_data]
+  because: >-
+    Volumes are encrypted with the account's default EBS key, which may be the customer's own. A key of the stack's
+    would be deleted with it, and leave the final snapshots unreadable.
+CKV_AWS_277:
+  blocks: [network_sg_control-plane_icmp_from_worker]
+  because: The rule admits ICMP from the workers' group. Port -1 means every ICMP type, and no address range is opened.
