@@ -1,9 +1,10 @@
 import { Command } from "commander";
 import { runReportingErrors } from "./report";
 import { addReview } from "./review/command";
+import { addSweep } from "./sweep/command";
 
 /** Each adds one subcommand, and imports what it needs only when it runs. */
-const SUBCOMMANDS = [addReview];
+const SUBCOMMANDS = [addReview, addSweep];
 
 const program = new Command("clusters")
   .description("Looks after the clusters that cdktf-clusters makes.")

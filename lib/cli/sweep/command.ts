@@ -1,0 +1,22 @@
+import { InvalidArgumentError, type Command } from "commander";
+import type { SweepOptions } from "./run";
+
+function seconds(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError("Use a whole number of seconds.");
+  return Number(text);
+}
+
+export function addSweep(program: Command): void {
+  program
+    .command("sweep")
+    .summary("list or delete what Kubernetes left behind in AWS")
+    .description("Lists what Kubernetes made in AWS for a cluster, which blocks deleting its VPC or costs money.")
+    .argument("<env>", "an environment's name, or the path of its variables file")
+    .option("--delete", "delete it all, except volumes; refused while the control plane exists")
+    .option("--envs <dir>", "the folder of variables files (default: ENVS_DIR, or envs)")
+    .option("--timeout <seconds>", "how long to wait for each kind of resource to go", seconds, 900)
+    .action((env: string, options: SweepOptions) =>
+      // eslint-disable-next-line @typescript-eslint/no-require-imports -- import() cannot load TypeScript under tsx/cjs
+      (require("./run") as typeof import("./run")).runSweep(env, options),
+    );
+}

@@ -1,0 +1,128 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { compareNames } from "../../core/collections";
+import { InputError } from "../../core/problems";
+import { connect, isAwsError, isNotFound, type Aws, type Target } from "./aws";
+import { checkAccount, controlPlane, keeperFor } from "./cluster";
+import { instances, launchTemplates, networkInterfaces, volumes } from "./compute";
+import { Obstacle, type Kind, type Leftover } from "./leftover";
+import { classicLoadBalancers, loadBalancers, targetGroups } from "./load-balancers";
+import { purposeOf } from "./ownership";
+import { securityGroups } from "./security-groups";
+
+export interface SweepSettings {
+  /** @default false: only list */
+  readonly delete?: boolean;
+  /** For each kind of resource. */
+  readonly timeoutSeconds: number;
+  readonly print: (line: string) => void;
+}
+
+/** In the order of deletion: nothing is used by what comes after it. */
+const KINDS = [
+  loadBalancers,
+  classicLoadBalancers,
+  instances,
+  launchTemplates,
+  targetGroups,
+  networkInterfaces,
+  securityGroups,
+  volumes,
+];
+
+/** What AWS answers until a deleted load balancer has let go of its target groups and network interfaces. */
+const STILL_IN_USE = /^(DependencyViolation|ResourceInUse(Exception)?|InvalidNetworkInterface\.InUse)$/;
+
+const LONGEST_PAUSE_SECONDS = 15;
+
+function describe({ noun }: Kind, { name, tags }: Leftover): string {
+  const purpose = purposeOf(tags);
+  return `${noun} ${name}${purpose ? ` (${purpose})` : ""}`.replace(/\p{C}/gu, " ");
+}
+
+/** One attempt. `wait` is why it is not gone yet, and `fault` why it will not go. */
+async function attempt({ remove }: Leftover): Promise<{ wait?: string; fault?: string }> {
+  try {
+    return (await remove?.()) ? {} : { wait: "it is still shutting down" };
+  } catch (error) {
+    if (error instanceof Obstacle) return { fault: error.message };
+    if (!isAwsError(error)) throw error;
+    if (isNotFound(error)) return {};
+    return STILL_IN_USE.test(error.name) ? { wait: error.message } : { fault: error.message };
+  }
+}
+
+/** Deletes all of one kind side by side. Returns a line for each that is left. */
+async function removeAll(kind: Kind, all: Leftover[], { timeoutSeconds, print }: SweepSettings): Promise<string[]> {
+  const deadline = Date.now() + timeoutSeconds * 1000;
+  const faults: string[] = [];
+  let pending = all;
+  for (let pause = 1; pending.length > 0; pause = Math.min(pause * 2, LONGEST_PAUSE_SECONDS)) {
+    const isLastRound = Date.now() >= deadline;
+    const waiting: Leftover[] = [];
+    for (const leftover of pending) {
+      const { wait, fault = isLastRound ? wait : undefined } = await attempt(leftover);
+      if (fault !== undefined) faults.push(`${describe(kind, leftover)}: ${fault}`);
+      else if (wait !== undefined) waiting.push(leftover);
+      else print(`Deleted ${describe(kind, leftover)}`);
+    }
+    pending = waiting;
+    if (pending[0]) {
+      print(`Waiting for ${describe(kind, pending[0])}${pending[1] ? ` and ${pending.length - 1} more` : ""}`);
+      await sleep(Math.min(pause * 1000, Math.max(deadline - Date.now(), 0)));
+    }
+  }
+  return faults;
+}
+
+async function sweepWith(aws: Aws, target: Target, settings: SweepSettings): Promise<void> {
+  const { clusterName, region } = target;
+  const { print } = settings;
+  await checkAccount(aws, target);
+  const alive = await controlPlane(aws, target);
+  if (alive && settings.delete) {
+    throw new InputError([
+      `${clusterName} still has its control plane (${alive}), so nothing was deleted; destroy the stack first`,
+    ]);
+  }
+  const whyKept = await keeperFor(aws, target);
+  print(`Made by Kubernetes for ${clusterName} in ${region}:`);
+  const faults: string[] = [];
+  let count = 0;
+  // Each kind is looked up in its turn, because terminating instances can leave network interfaces.
+  for (const kind of KINDS) {
+    const found = (await kind.find(aws, clusterName)).sort((a, b) => compareNames(a.name, b.name));
+    for (const leftover of found) {
+      const reason = whyKept(leftover);
+      if (reason) print(`Keeping ${describe(kind, leftover)}: ${reason}`);
+      else if (!settings.delete) print(`Found ${describe(kind, leftover)}`);
+    }
+    const doomed = found.filter((leftover) => !whyKept(leftover));
+    count += doomed.length;
+    // After a fault, what is in use may well stay so, and is not waited for.
+    const patience = faults.length > 0 ? { ...settings, timeoutSeconds: 0 } : settings;
+    if (settings.delete) faults.push(...(await removeAll(kind, doomed, patience)));
+  }
+  if (faults.length > 0)
+    throw new InputError([...faults, `${faults.length} of ${count} left; run this again once they can go`]);
+  if (count === 0) print("Nothing to delete.");
+  else if (settings.delete) print(`${count} deleted.`);
+  else
+    print(
+      `${count} to delete. ${alive ? "The control plane still exists: destroy the stack, then add" : "Add"} --delete.`,
+    );
+}
+
+/** Lists or deletes what Kubernetes made in AWS for a cluster. A refusal, or anything left over, throws an `InputError`. */
+export async function sweep(target: Target, settings: SweepSettings): Promise<void> {
+  const aws = connect(target);
+  try {
+    await sweepWith(aws, target, settings);
+  } catch (error) {
+    if (!isAwsError(error)) throw error;
+    const as = target.profile ? `the profile ${target.profile}` : "the default credentials";
+    const cause = error.message.split("\n")[0] || (error as NodeJS.ErrnoException).code;
+    throw new InputError([`AWS in ${target.region}, with ${as}: ${error.name}: ${cause}`]);
+  } finally {
+    for (const client of [aws.ec2, aws.eks, aws.classic, aws.elb]) client.destroy();
+  }
+}
