@@ -99,6 +99,26 @@ test("configs that reset their machines take them down, though the machines stay
   expect(review(changes).exitCode).toBe(2);
 });
 
+test("a control plane may not be rebuilt while another's machine has vanished", () => {
+  const dead = [instance("cp-03", "create"), config("cp-03", "replace"), instance("cp-02")];
+  expect(review([...dead, instance("cp-01")]).exitCode).toBe(0);
+  expect(review([...dead, instance("cp-01", "replace")]).sections.Outage).toEqual([expect.stringContaining("1 of 2")]);
+});
+
+test.each([
+  ["create", "create", "Added"],
+  ["replace", "replace", "Replaced"],
+  ["create", "replace", "Replaced"],
+  ["delete", "delete", "Removed"],
+  ["delete", "keep", "Changed"],
+])("an install that is to %s and a config that is to %s are one node, under %s", (first, later, title) => {
+  const install = config("cp-01", first, {}, { apply_mode: "auto", node: "10.0.0.99" });
+  const changes = [{ ...install, address: install.address.replace("mine", "install") }, config("cp-01", later)];
+  const { exitCode, sections } = review([...changes, config("cp-02"), config("cp-03")]);
+  expect(sections).toEqual({ [title]: [expect.stringContaining("Control plane `cp-01`")] });
+  expect(exitCode).toBe(0);
+});
+
 test("a new bare-metal node has its role from terraform_data", () => {
   const { sections } = review([
     config("a", "create", { machine_configuration: undefined }),
@@ -143,5 +163,16 @@ describe("a Proxmox VM", () => {
     ["update", { description: "new" }, 0],
   ])("with a data disk, on %s of %j, exits %i", (action, edit, exitCode) => {
     expect(review([vm("wn-01", action, edit, { disk })]).exitCode).toBe(exitCode);
+  });
+
+  test("keeps a disk that another VM owns, which is lost only with its owner", () => {
+    const attached = [disk[0], { interface: "scsi1", path_in_datastore: "vm-900-disk-0" }];
+    const rebuilt = [vm("wn-01", "replace", {}, { vm_id: 101, disk: attached }), config("wn-01", "replace")];
+    const values = { name: "wn-01-data", vm_id: 900, tags: ["data"], started: false };
+    const owner = (action: string) => change('proxmox_virtual_environment_vm.data["wn-01"]', action, values);
+    expect(Object.keys(review([...rebuilt, owner("keep")]).sections)).toEqual(["Replaced"]);
+    expect(review([...rebuilt, owner("delete")]).sections.Lost).toEqual([
+      "Data disk `wn-01-data` is destroyed. No snapshot is taken.",
+    ]);
   });
 });

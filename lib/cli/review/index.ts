@@ -24,7 +24,7 @@ function countedByType(added: readonly Resource[]): Finding[] {
 function findingsOf({ resources, vanished }: Plan): Finding[] {
   const nodes = findNodes(resources);
   const effects = nodes.map(effectOn);
-  const ofNodes = new Set(nodes.flatMap(({ machine, config }) => [machine, config]));
+  const ofNodes = new Set(nodes.flatMap(({ machine, configs }) => [machine, ...configs]));
   const judged = resources
     .filter((resource) => resource.action !== "keep" && !ofNodes.has(resource))
     .map((resource) => ({ resource, found: judgePart(resource, resources) ?? judgeGuard(resource, resources) }));

@@ -1,6 +1,7 @@
 import { finding, type Finding } from "./findings";
-import { listOf } from "./markdown";
-import { PROXMOX_VM, type PlannedNode } from "./nodes";
+import { code, listOf } from "./markdown";
+import type { PlannedNode } from "./nodes";
+import { lostDisks, MAY_STOP_VM, PROXMOX_VM } from "./proxmox";
 import type { Resource } from "./resource";
 
 /** How a plan takes a node out of service. */
@@ -19,12 +20,7 @@ const NOTHING: Effect = { findings: [] };
 /** The AWS provider stops an instance to change these. */
 const STOPS_INSTANCE = ["instance_type", "user_data", "user_data_base64"];
 
-/** The Proxmox provider powers a VM off for these, unless the hardware is hot-plugged or the VM migrates live. */
-const MAY_STOP_VM = [
-  ...["cpu", "memory", "disk", "efi_disk", "tpm_state", "network_device", "initialization", "agent", "node_name"],
-  ...["acpi", "amd_sev", "audio_device", "bios", "boot_order", "hostpci", "keyboard_layout", "kvm_arguments"],
-  ...["machine", "numa", "rng", "scsi_hardware", "serial_device", "tablet_device", "usb", "vga", "virtiofs"],
-];
+const resets = (config: Resource): boolean => config.isDestroyed && config.before("on_destroy.reset") === true;
 
 function subjectOf({ role, main }: PlannedNode): string {
   const noun = role === "control-plane" ? "Control plane" : role === "worker" ? "Worker" : "Node";
@@ -35,19 +31,6 @@ export function isStopped({ machine }: PlannedNode): boolean {
   return machine?.before("instance_state") === "stopped" || machine?.before("started") === false;
 }
 
-/** A VM's disks go with it. All but the one it boots from hold data. */
-function lostDisks(vm: Resource, subject: string): Finding[] {
-  const slots = (disks: unknown): unknown[] =>
-    Array.isArray(disks) ? disks.map((disk: { interface?: unknown } | null) => disk?.interface) : [];
-  const kept = vm.isDestroyed ? [] : slots(vm.after("disk"));
-  const before = slots(vm.before("disk"));
-  const boot = [vm.before("boot_order")].flat().find((slot) => before.includes(slot)) ?? before[0];
-  const lost = before.filter((slot) => slot !== boot && !kept.includes(slot));
-  if (lost.length === 0 || vm.action === "forget") return [];
-  const disks = lost.length > 1 ? `${lost.length} data disks` : "its data disk";
-  return [{ section: "Lost", text: `${subject} loses ${disks}, with no snapshot.` }];
-}
-
 function machineUpdate(node: PlannedNode, machine: Resource): Effect {
   const subject = subjectOf(node);
   const stops = (interruption: Interruption, consequence: string): Effect => ({
@@ -56,8 +39,8 @@ function machineUpdate(node: PlannedNode, machine: Resource): Effect {
   });
   if (!isStopped(node)) {
     if (machine.type !== PROXMOX_VM) {
-      if (machine.changes(...STOPS_INSTANCE))
-        return stops("restarted", "That stops it, undrained, and starts it again.");
+      const consequence = "That stops it, undrained, and starts it again.";
+      if (machine.changes(...STOPS_INSTANCE)) return stops("restarted", consequence);
     } else if (machine.after("started") === false) {
       return stops("restarted", "It is shut down, and stays off.");
     } else if (machine.changes(...MAY_STOP_VM)) {
@@ -72,14 +55,14 @@ function machineUpdate(node: PlannedNode, machine: Resource): Effect {
 
 /** The node comes, goes or is made anew. */
 function lifeEffect(node: PlannedNode): Effect {
-  const { main, machine, config, role } = node;
+  const { main, machine, configs, role } = node;
   const subject = subjectOf(node);
   if (!main.isDestroyed) return { findings: [finding(main, subject, main.action === "forget" && "It keeps running.")] };
   const steps = ["drain it", ...(role === "worker" ? [] : ["take it out of etcd"]), "delete its Node"];
   const advice = `First ${listOf(steps)}.`;
   const interruption = main.action === "delete" ? "removed" : "replaced";
   if (machine) return { interruption, findings: [finding(main, subject, advice)] };
-  const state = config?.before("on_destroy.reset") === true ? "The machine is wiped." : "The machine is not reset.";
+  const state = configs.some(resets) ? "The machine is wiped." : "The machine is not reset.";
   const text = `${subject} is ${interruption === "removed" ? "removed" : "configured afresh"}. ${state} ${advice}`;
   return { interruption, findings: [{ ...finding(main, subject), text }] };
 }
@@ -90,9 +73,11 @@ function configEffect(node: PlannedNode, config: Resource): Effect {
     interruption,
     findings: [{ section, text: `${subject} ${text}.` }],
   });
-  if (config.isDestroyed && config.before("on_destroy.reset") === true) return say("Removed", "is wiped", "removed");
+  if (resets(config)) return say("Removed", "is wiped", "removed");
   if (config.action === "keep") return NOTHING;
-  if (config.action === "delete" || config.action === "forget") return say("Changed", "gets no more machine configs");
+  if (config.action === "delete" || config.action === "forget") {
+    return say("Changed", `stays as it is, though ${code(config.address)} ${config.fate}`);
+  }
   const mode = config.after("apply_mode") ?? "auto";
   // The provider sends the config on every update, also one of its own settings.
   if (mode === "reboot") return say("Restarted", "gets its machine config and reboots", "restarted");
@@ -109,12 +94,12 @@ function configEffect(node: PlannedNode, config: Resource): Effect {
 }
 
 export function effectOn(node: PlannedNode): NodeEffect {
-  const { main, machine, config } = node;
+  const { main, machine, configs } = node;
   const stays = main.action === "keep" || main.action === "update";
   const effects = stays
     ? [
         machine?.action === "update" ? machineUpdate(node, machine) : NOTHING,
-        config ? configEffect(node, config) : NOTHING,
+        ...configs.map((config) => configEffect(node, config)),
       ]
     : [lifeEffect(node)];
   const disks = machine?.type === PROXMOX_VM ? lostDisks(machine, subjectOf(node)) : [];

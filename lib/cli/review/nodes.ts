@@ -1,18 +1,18 @@
 import { NODE_ROLES, type NodeRole } from "../../core/nodes";
-import type { Resource } from "./resource";
+import { isDiskOwner, PROXMOX_VM } from "./proxmox";
+import type { Action, Resource } from "./resource";
 
 /** A fixed node. On bare metal it has no machine; under Omni or manual management, no config. */
 export interface PlannedNode {
-  /** Its machine if it has one, otherwise its config. */
+  /** Its machine if it has one, otherwise the config that best tells its fate. */
   readonly main: Resource;
   readonly machine?: Resource;
-  readonly config?: Resource;
+  /** On premises there are two: one installs Talos, and one makes later changes. */
+  readonly configs: readonly Resource[];
   readonly role?: NodeRole;
   /** Equal for the nodes of one cluster. It may come from a machine config, so it is never printed. */
   readonly cluster: unknown;
 }
-
-export const PROXMOX_VM = "proxmox_virtual_environment_vm";
 
 const roleAmong = (values: unknown): NodeRole | undefined => NODE_ROLES.find((role) => [values].flat().includes(role));
 
@@ -39,6 +39,31 @@ function configRole(config: Resource | undefined, resources: readonly Resource[]
   return roleAmong(remembered.flatMap((data) => [data.value("input.role"), data.value("input")]));
 }
 
+const clusterOf = (config: Resource | undefined): string | undefined =>
+  inConfig(config, /^ +"?clusterName"?: "?([^\s"]+)/m);
+
+/** A node stays while any of its configs does, and is new only if all of them are. */
+const TELLING: readonly Action[] = ["keep", "update", "replace", "delete", "forget", "create"];
+
+function isSameNode(a: Resource, b: Resource): boolean {
+  if (a.key === undefined || b.key === undefined)
+    return Boolean(a.value("node")) && a.value("node") === b.value("node");
+  const clusters = new Set([clusterOf(a), clusterOf(b)].filter(Boolean));
+  return a.key === b.key && clusters.size <= 1;
+}
+
+/** Each node's configs, the most telling first. */
+function configsByNode(resources: readonly Resource[]): [Resource, ...Resource[]][] {
+  const groups: [Resource, ...Resource[]][] = [];
+  const configs = resources.filter(({ type }) => type === "talos_machine_configuration_apply");
+  for (const config of configs.sort((a, b) => TELLING.indexOf(a.action) - TELLING.indexOf(b.action))) {
+    const group = groups.find(([first]) => isSameNode(first, config));
+    if (group) group.push(config);
+    else groups.push([config]);
+  }
+  return groups;
+}
+
 /** The machine that a config is sent to. A new machine has no address yet, so there the keys decide. */
 function machineOf(config: Resource, machines: readonly Resource[]): Resource | undefined {
   const address = config.value("node");
@@ -50,20 +75,20 @@ function machineOf(config: Resource, machines: readonly Resource[]): Resource | 
 /** Finds nodes by type, tags and machine config, whatever their addresses. */
 export function findNodes(resources: readonly Resource[]): PlannedNode[] {
   const current = resources.filter(({ facts }) => !facts.deposed);
-  const unclaimed = new Set(current.filter(({ type }) => type === "aws_instance" || type === PROXMOX_VM));
-  const node = (main: Resource, machine?: Resource, config?: Resource): PlannedNode => ({
+  const isMachine = (found: Resource): boolean =>
+    ["aws_instance", PROXMOX_VM].includes(found.type) && !isDiskOwner(found);
+  const unclaimed = new Set(current.filter(isMachine));
+  const node = (main: Resource, machine: Resource | undefined, configs: readonly Resource[]): PlannedNode => ({
     main,
     machine,
-    config,
-    role: (machine && machineRole(machine)) ?? configRole(config, current),
-    cluster: machine?.value("tags.Cluster") ?? inConfig(config, /^ +"?clusterName"?: "?([^\s"]+)/m),
+    configs,
+    role: (machine && machineRole(machine)) ?? configRole(configs[0], current),
+    cluster: machine?.value("tags.Cluster") ?? clusterOf(configs[0]),
   });
-  const configured = current
-    .filter(({ type }) => type === "talos_machine_configuration_apply")
-    .map((config) => {
-      const machine = machineOf(config, [...unclaimed]);
-      if (machine) unclaimed.delete(machine);
-      return node(machine ?? config, machine, config);
-    });
-  return [...configured, ...[...unclaimed].filter(machineRole).map((machine) => node(machine, machine))];
+  const configured = configsByNode(current).map((configs) => {
+    const machine = machineOf(configs[0], [...unclaimed]);
+    if (machine) unclaimed.delete(machine);
+    return node(machine ?? configs[0], machine, configs);
+  });
+  return [...configured, ...[...unclaimed].filter(machineRole).map((machine) => node(machine, machine, []))];
 }

@@ -1,6 +1,7 @@
 import { KUBERNETES_API_PORT } from "../../core/kubernetes";
 import { finding, type Finding } from "./findings";
 import { code, counted } from "./markdown";
+import { judgeDiskOwner, PROXMOX_VM } from "./proxmox";
 import type { Resource } from "./resource";
 
 /** Says what a change to one kind of resource means, or nothing if it has no meaning of its own. */
@@ -106,6 +107,7 @@ const JUDGES: Readonly<Record<string, Judge>> = {
   aws_eks_addon: (resource) => finding(resource, `EKS add-on ${resource.label}`),
   aws_kms_key: (resource) =>
     stateful(resource, `KMS key ${code(resource.address)}`, "What it encrypts can no longer be read."),
+  [PROXMOX_VM]: judgeDiskOwner,
   talos_machine_secrets: secrets,
   talos_machine_bootstrap: bootstrap,
   helm_release: release,
@@ -123,9 +125,11 @@ export function judgeGuard(resource: Resource, all: readonly Resource[]): Findin
     return undefined;
   }
   const id = resource.before("triggers_replace.value") ?? resource.before("triggers_replace");
-  const goes = all.some(
-    (other) => other.isDestroyed && other.type !== type && (other.key === key || (id && other.before("id") === id)),
-  );
+  const others = all.filter((other) => other.type !== type);
+  const byId = others.filter((other) => id && other.before("id") === id);
+  // On bare metal no resource has that id: the node is its configs, and its disk goes with it.
+  const guarded = byId.length > 0 ? byId : others.filter((other) => other.key === key.split("/")[0]);
+  const goes = guarded.length > 0 && guarded.every(({ isDestroyed }) => isDestroyed);
   return goes
     ? undefined
     : { section: "Unguarded", text: `${code(key)} loses its guard: a later plan may destroy or replace it.` };

@@ -4,13 +4,17 @@ import { isStopped, type NodeEffect } from "./node-effects";
 
 const isGone = ({ interruption }: NodeEffect): boolean => interruption === "removed" || interruption === "replaced";
 
+/** Its machine was deleted outside Terraform, so etcd still counts a member that does not answer. */
+const isDead = ({ node: { machine, configs } }: NodeEffect): boolean =>
+  machine?.action === "create" && configs.some(({ action }) => action !== "create");
+
 function judgeCluster(members: readonly NodeEffect[]): Finding[] {
   const down = members.filter(({ interruption }) => interruption);
   if (down.length === 0) return [];
   const names = listOf(down.map(({ node }) => node.main.label));
   const verb = down.some(({ interruption }) => interruption === "may restart") ? "may go" : down[1] ? "go" : "goes";
   const outage = (text: string): Finding => ({ section: "Outage", text });
-  const etcd: Finding[] = members.every(isGone)
+  const etcd: Finding[] = members.every((member) => isGone(member) || isDead(member))
     ? [{ section: "Lost", text: "etcd, and with it every Kubernetes object: none of today's control planes remains." }]
     : [];
   if (members.length === 1) return [outage(`The only control plane, ${names}, ${verb} down.`), ...etcd];
@@ -23,7 +27,7 @@ function judgeCluster(members: readonly NodeEffect[]): Finding[] {
   }
   // A control plane that goes for good has left etcd first, and no longer counts towards its quorum.
   const voters = members.filter((member) => !isGone(member));
-  const up = voters.filter(({ interruption, node }) => !interruption && !isStopped(node));
+  const up = voters.filter((member) => !member.interruption && !isStopped(member.node) && !isDead(member));
   return up.length > voters.length / 2
     ? []
     : [
@@ -35,7 +39,9 @@ function judgeCluster(members: readonly NodeEffect[]): Finding[] {
 
 /** Judges each cluster's control planes together. A node of unknown role may be one, so it counts. */
 export function quorumFindings(effects: readonly NodeEffect[]): Finding[] {
-  const members = effects.filter(({ node }) => node.role !== "worker" && node.main.action !== "create");
+  const members = effects.filter(
+    (effect) => effect.node.role !== "worker" && (effect.node.main.action !== "create" || isDead(effect)),
+  );
   const clusters = new Set(members.map(({ node }) => node.cluster));
   // Unless every node names its cluster, splitting them could hide an outage.
   if (clusters.has(undefined)) return judgeCluster(members);
