@@ -165,6 +165,12 @@ describe("a Proxmox VM", () => {
     expect(review([vm("wn-01", action, edit, { disk })]).exitCode).toBe(exitCode);
   });
 
+  test("is not rebooted for a null that becomes an empty value", () => {
+    const edit = { description: "new", cpu: [{ cores: 2, affinity: "", flags: [] }] };
+    const { sections } = review([vm("cp-01", "update", edit, { cpu: [{ cores: 2, affinity: null }] })]);
+    expect(sections).toEqual({ Changed: ["Control plane `cp-01` changes `description`."] });
+  });
+
   test("keeps a disk that another VM owns, which is lost only with its owner", () => {
     const attached = [disk[0], { interface: "scsi1", path_in_datastore: "vm-900-disk-0" }];
     const rebuilt = [vm("wn-01", "replace", {}, { vm_id: 101, disk: attached }), config("wn-01", "replace")];

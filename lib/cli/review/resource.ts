@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { isMap, sortedUnique } from "../../core/collections";
+import { filterValues, isMap, mapValues, sortedUnique } from "../../core/collections";
 import { valueAt } from "../../core/problems";
 import { code, listOf } from "./markdown";
 
@@ -62,9 +62,12 @@ function holdsMark(marks: unknown): boolean {
   return marks === true || (typeof marks === "object" && marks !== null && Object.values(marks).some(holdsMark));
 }
 
-/** Providers turn null into an empty value and back. */
-function isBlank(value: unknown): boolean {
-  return typeof value === "object" ? Object.keys(value ?? {}).length === 0 : value === undefined || value === "";
+/** Providers turn null into an empty value and back, at any depth. */
+function withoutBlanks(value: unknown): unknown {
+  if (Array.isArray(value)) return value.length > 0 ? value.map(withoutBlanks) : undefined;
+  if (!isMap(value)) return value === null || value === "" ? undefined : value;
+  const kept = filterValues(mapValues(value, withoutBlanks), (item) => item !== undefined);
+  return Object.keys(kept).length > 0 ? kept : undefined;
 }
 
 /** One resource of a plan. Paths are dotted, as in `cpu.0.cores`. Only what returns Markdown may be printed. */
@@ -103,8 +106,7 @@ export class Resource {
     return paths.some((path) => {
       const { unknown } = this.facts;
       if (isMarked(unknown, path) || holdsMark(valueAt(unknown, path.split(".")))) return true;
-      const [before, after] = [this.before(path), this.after(path)];
-      return !isDeepStrictEqual(before, after) && !(isBlank(before) && isBlank(after));
+      return !isDeepStrictEqual(withoutBlanks(this.before(path)), withoutBlanks(this.after(path)));
     });
   }
 
