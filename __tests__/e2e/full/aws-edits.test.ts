@@ -298,11 +298,11 @@ describeUpstream("editing a deployed cluster on AWS", () => {
         "wn-04": { talos_ami: OWN_AMI, root_volume_size: 12 },
         "wn-05": { instance_type: "m3.medium" },
       }),
-      worker_pools: { a: { ...POOL, instance_types: ["c5.large", "c5n.large"] } },
     });
     expect(error).toContain("Node wn-03: t3.xlarge cannot boot an arm64 image");
     expect(error).toContain("Node wn-04: a root volume of 12 GiB cannot hold its image of 20 GiB");
     expect(error).toContain("Node wn-05: m3.medium cannot be EBS-optimised");
-    expect(error).toContain("Pool a mixes 2 vCPU with 4096 MiB and 2 vCPU with 5376 MiB");
+    const pools = await rig.planEdit({ worker_pools: { a: { ...POOL, instance_types: ["c5.large", "c5n.large"] } } });
+    expect(pools.error).toContain("Pool a mixes 2 vCPU with 4096 MiB and 2 vCPU with 5376 MiB");
   });
 });

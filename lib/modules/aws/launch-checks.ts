@@ -84,7 +84,7 @@ export class InstanceTypeFacts extends Construct {
   }
 
   /** A condition that each of `zones` offers at least one of the launch's types. */
-  offeredIn(launch: Launch, zones: readonly string[]): Condition {
+  offeredIn(launch: Pick<Launch, "subject" | "instanceTypes">, zones: readonly string[]): Condition {
     const offered = hcl`flatten([for name in ${launch.instanceTypes} : ${this.offerings}[name].locations])`;
     const lacking = hcl`setsubtract(${zones}, ${offered})`;
     return condition(

@@ -3,7 +3,15 @@ import { Construct } from "constructs";
 import { mapValues } from "../../core/collections";
 import { DEFAULT_POD_CIDR, DEFAULT_SERVICE_CIDR, KUBERNETES_API_PORT, type Cni } from "../../core/kubernetes";
 import { clusterNameRule } from "../../core/names";
-import { byRole, nodeNameProblems, noControlPlaneRule, type ByRole, type NodeRole, type Nodes } from "../../core/nodes";
+import {
+  byRole,
+  NODE_ROLES,
+  nodeNameProblems,
+  noControlPlaneRule,
+  type ByRole,
+  type NodeRole,
+  type Nodes,
+} from "../../core/nodes";
 import { poolLabels, type WorkerPool } from "../../core/pools";
 import { problem, under, type Problem } from "../../core/problems";
 import type { Protection } from "../../core/protection";
@@ -18,7 +26,7 @@ import {
 } from "../../core/talos/schematic";
 import { bareVersion, kubernetesVersionRule, runsOnTalosRule, talosVersionRule } from "../../core/versions";
 import { hcl, literal } from "../../terraform/expressions";
-import { EACH_KEY, EACH_VALUE, forEach } from "../../terraform/meta-arguments";
+import { forEach } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
 import { DataTalosMachineConfiguration, TalosImageFactorySchematic } from "../../terraform/providers/talos";
 import { installerPatch, rolePatches, schedulingPatch } from "./patches";
@@ -144,7 +152,7 @@ export class TalosConfigs extends Construct {
       })),
     );
     this.nodeConfigs = mapValues(props.nodes, (_, name) => hcl`${nodes}[${name}].machine_configuration`);
-    if (PATCH_LISTS.some((list) => props[list]?.length)) this.checkUserPatches(userPatches);
+    this.checkUserPatches(userPatches);
   }
 
   /** The config with which a new instance of a pool joins, labelled and tainted. */
@@ -173,15 +181,16 @@ export class TalosConfigs extends Construct {
   }
 
   /**
-   * The provider judges patches while planning only if it knows them all, and ours may name a load balancer that does
-   * not exist yet. Given the user's alone, it refuses a misspelt key before anything is built.
+   * The provider judges patches ahead of a first deploy only if they are constants, and ours may name a load balancer.
+   * Given the user's alone, it refuses a misspelt key before anything is built.
    */
   private checkUserPatches(patches: ByRole<string[]>): void {
-    const byType = { controlplane: patches["control-plane"], worker: patches.worker };
-    forEach(this.dataSource("patch_check", EACH_KEY, EACH_VALUE), byType);
+    for (const role of NODE_ROLES) {
+      if (patches[role].length > 0) this.dataSource(`patch_check_${role}`, machineType(role), patches[role]);
+    }
   }
 
-  private dataSource(id: string, type: string, patches: string): DataTalosMachineConfiguration {
+  private dataSource(id: string, type: string, patches: string | string[]): DataTalosMachineConfiguration {
     return new DataTalosMachineConfiguration(this, id, {
       cluster_name: this.props.clusterName,
       cluster_endpoint: hcl`${this.settings}.endpoint`,

@@ -25,7 +25,7 @@ export interface MachineConfigurationArguments {
   readonly machine_secrets: string;
   readonly talos_version: string;
   readonly kubernetes_version: string;
-  readonly config_patches: string;
+  readonly config_patches: string | readonly string[];
 }
 
 export class DataTalosMachineConfiguration extends BoundDataSource<MachineConfigurationArguments> {

@@ -48,7 +48,10 @@ function machineSecrets(release: Release): Resource {
 
 function machineConfiguration(release: Release, cluster: TalosCluster): DataSource {
   return {
-    validate: (config) => checkOneOf(config, "machine_type", ["controlplane", "worker"]),
+    async validate(config) {
+      checkOneOf(config, "machine_type", ["controlplane", "worker"]);
+      if (isKnown(config.config_patches)) await talosctl.loadPatches(config.config_patches ?? []);
+    },
     async read(config) {
       const versions = {
         talos_version: config.talos_version ?? release.contract,

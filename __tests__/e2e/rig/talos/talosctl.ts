@@ -74,7 +74,8 @@ export async function generateClient(bundle: string) {
 
 /** Takes the arguments of the data source `talos_machine_configuration`. */
 export function generateConfig(config: Values, installer: string) {
-  const { files, flags } = patchFiles("--config-patch", config.config_patches?.filter(Boolean) ?? []);
+  const role = config.machine_type === "worker" ? "worker" : "control-plane";
+  const { files, flags } = patchFiles(`--config-patch-${role}`, config.config_patches?.filter(Boolean) ?? []);
   return memoized(
     [
       ...["gen", "config", config.cluster_name, config.cluster_endpoint, "--with-secrets", "secrets.yaml"],
@@ -84,6 +85,13 @@ export function generateConfig(config: Values, installer: string) {
     ],
     { ...files, "secrets.yaml": toBundle(config.machine_secrets) },
   );
+}
+
+/** Throws if Talos cannot decode a patch, as for an unknown key. The provider does this before it has a config. */
+export async function loadPatches(patches: string[]) {
+  await patchConfig("version: v1alpha1\nmachine: {}\ncluster: {}\n", patches).catch((error) => {
+    if (!/patch delete/.test(error.message)) throw error;
+  });
 }
 
 export async function patchConfig(config: string, patches: string[]) {
