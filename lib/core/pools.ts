@@ -4,12 +4,11 @@ import { problem, under, wholeNumberRule, type Problem } from "./problems";
 /** The label that names a node's pool. */
 export const POOL_LABEL = "cdktf-clusters/pool";
 
-/** A set of like workers that an autoscaler grows and shrinks. */
-export interface WorkerPool {
-  /** Types of one size and architecture. On demand, the first is preferred. */
-  readonly instanceTypes: readonly string[];
-  readonly minSize: number;
-  readonly maxSize: number;
+export const AUTOSCALERS = ["cluster-autoscaler", "karpenter"] as const;
+export type Autoscaler = (typeof AUTOSCALERS)[number];
+
+/** What a pool's nodes are like, under either autoscaler. */
+export interface PoolNodes {
   /** @default false */
   readonly spot?: boolean;
   /** @default only the label that names the pool */
@@ -27,6 +26,14 @@ export interface WorkerPool {
   readonly extensions?: readonly string[];
   /** @default 50 */
   readonly rootVolumeSizeGiB?: number;
+}
+
+/** A set of like workers that Cluster Autoscaler grows and shrinks. */
+export interface WorkerPool extends PoolNodes {
+  /** Types of one size and architecture. On demand, the first is preferred. */
+  readonly instanceTypes: readonly string[];
+  readonly minSize: number;
+  readonly maxSize: number;
 }
 
 /** The labels of a pool's nodes. Both the machine config and the autoscaler's tags come from here. */

@@ -80,6 +80,12 @@ function releaseRule(product: string, known: Readonly<Record<string, unknown>>, 
 export const talosVersionRule = releaseRule("Talos", TALOS_RELEASES, "v1.12.11");
 export const kubernetesVersionRule = releaseRule("Kubernetes", KUBERNETES_IMAGES, "1.34.1");
 
+/** EKS chooses the patch release itself, so a version needs none. */
+export const eksVersionRule: Rule<string> = (version) =>
+  /^\d+\.\d+(\.\d+)?$/.test(bareVersion(version)) && minorOf(version) in KUBERNETES_IMAGES
+    ? undefined
+    : `write one of ${Object.keys(KUBERNETES_IMAGES).join(", ")}, in quotes`;
+
 function lookUp<T>(table: Readonly<Record<string, T>>, version: string): T {
   const entry = table[minorOf(version)];
   if (!entry) throw new RangeError(`Version ${version} is not one of ${Object.keys(table).join(", ")}`);

@@ -1,11 +1,14 @@
 import type { Construct } from "constructs";
 import type { Environment } from "../config/environment";
+import { EksStack } from "./eks";
 import type { EnvironmentStack } from "./environment-stack";
 import { TalosAwsStack } from "./talos-aws";
 
 /** Adds the stack for an environment's platform to an app. */
 export function createStack(scope: Construct, environment: Environment): EnvironmentStack {
   switch (environment.platform) {
+    case "eks":
+      return new EksStack(scope, environment);
     case "aws":
       return new TalosAwsStack(scope, environment);
   }

@@ -1,3 +1,4 @@
+import type { ITerraformDependable } from "cdktf";
 import type { Construct } from "constructs";
 import type { Environment } from "../config/environment";
 import {
@@ -5,16 +6,20 @@ import {
   hasAutoscaler,
   hasLoadBalancerController,
   healthCheckOf,
+  karpenterPoolsOf,
   poolsOf,
   type TalosAwsVariables,
 } from "../config/platforms/talos-aws/variables";
 import { protectionOf } from "../config/variables/common";
 import { mapValues } from "../core/collections";
+import { poolArchitecture, UNREGISTERED_TAINT } from "../core/karpenter";
 import { namesWithRole } from "../core/nodes";
 import { TALOS_API_PORT, WORKER_TALOS_API_PORT } from "../core/talos/ports";
 import { AwsCloudController } from "../modules/addons/aws-cloud-controller";
 import { AwsLoadBalancerController } from "../modules/addons/aws-load-balancer-controller";
 import { ClusterAutoscaler } from "../modules/addons/cluster-autoscaler";
+import type { KarpenterNodePool } from "../modules/addons/karpenter-pool";
+import type { AddonSequence } from "../modules/addons/sequence";
 import { TalosImages } from "../modules/aws/ami";
 import { Asg } from "../modules/aws/asg";
 import { Compute } from "../modules/aws/compute";
@@ -28,6 +33,7 @@ import { TalosConfigs } from "../modules/talos/machine-configs";
 import { dataVolumePatch, diskOfSize } from "../modules/talos/patches";
 import { addAwsProvider, awsPins, identityOf, vpcPropsOf } from "./aws-parts";
 import { EnvironmentStack } from "./environment-stack";
+import { addNodePools, installKarpenter } from "./karpenter-parts";
 import { addTalosOutputs, startAddons, talosConfigProps, talosPins } from "./talos-parts";
 
 /** Talos on EC2, from the VPC to the autoscaler. */
@@ -41,6 +47,10 @@ export class TalosAwsStack extends EnvironmentStack {
   readonly ebs: Ebs;
   readonly cluster: TalosCluster;
   readonly asg: Asg;
+  /** What a further add-on joins, so that it is installed after these. */
+  readonly addons: AddonSequence;
+  /** By pool. Empty under Cluster Autoscaler. */
+  readonly nodePools: Readonly<Record<string, KarpenterNodePool>>;
 
   constructor(scope: Construct, environment: Environment<"aws">) {
     const v = environment.variables;
@@ -85,7 +95,7 @@ export class TalosAwsStack extends EnvironmentStack {
       endpointHost: v.cluster_endpoint_host ?? dnsName,
       certificateNames: [dnsName, ...(v.cluster_endpoint_host ? [v.cluster_endpoint_host] : [])],
       externalCloudProvider: v.enable_ccm,
-      scheduleOnControlPlanes: !hasFixedWorkers && Object.keys(pools).length === 0,
+      scheduleOnControlPlanes: !hasFixedWorkers && Object.keys(v.worker_pools).length === 0,
       nodes: mapValues(nodes, ({ role, dataVolumeSizeGiB }) => ({
         role,
         patches: dataVolumeSizeGiB > 0 ? [dataVolumePatch(diskOfSize(dataVolumeSizeGiB))] : [],
@@ -130,14 +140,18 @@ export class TalosAwsStack extends EnvironmentStack {
       dependsOn: [this.cluster.ready],
     });
 
-    this.installAddons(v);
+    this.addons = startAddons(this, v, this.configs, this.cluster);
+    const karpenter = this.installAddons(v);
+    this.nodePools = karpenter ? this.addNodePools(v, images, karpenter) : {};
     this.addOutputs(v, hasFixedWorkers);
   }
 
-  private installAddons(v: TalosAwsVariables): void {
-    const addons = startAddons(this, v, this.configs, this.cluster);
+  /** Gives what Karpenter's pools depend on, if there is a Karpenter. */
+  private installAddons(v: TalosAwsVariables): ITerraformDependable | undefined {
+    const { addons } = this;
+    const nodeCount = namesWithRole(this.compute.nodes, "control-plane").length;
     const cluster = { clusterName: v.cluster_name, region: v.region, kubernetesVersion: v.kubernetes_version };
-    const rights = this.iam.roles["control-plane"].attachments;
+    const rights = [...this.iam.roles["control-plane"].attachments];
     if (v.enable_ccm) {
       addons.foundation(
         "aws-cloud-controller-manager",
@@ -152,17 +166,38 @@ export class TalosAwsStack extends EnvironmentStack {
         ...groups,
       ]);
     }
+    const setting = {
+      controllerRole: this.iam.roles["control-plane"],
+      nodeRole: this.iam.roles.worker,
+      controller: { nodeCount, clusterEndpoint: this.configs.endpoint },
+    };
+    const karpenter = v.autoscaler === "karpenter" ? installKarpenter(this, v, addons, setting) : undefined;
     if (hasLoadBalancerController(v)) {
-      const more = {
-        vpcId: this.network.vpcId,
-        controlPlaneCount: namesWithRole(this.compute.nodes, "control-plane").length,
-      };
+      const more = { vpcId: this.network.vpcId, nodeCount };
       addons.add(
         "aws-load-balancer-controller",
         (props) => new AwsLoadBalancerController(this, "lb_controller", { ...props, ...cluster, ...more }),
         rights,
       );
     }
+    return karpenter;
+  }
+
+  private addNodePools(
+    v: TalosAwsVariables,
+    images: TalosImages,
+    karpenter: ITerraformDependable,
+  ): Record<string, KarpenterNodePool> {
+    return addNodePools(this, v, karpenterPoolsOf(v), {
+      subnetIds: this.network.privateSubnetIds,
+      securityGroupId: this.network.securityGroupIds.worker,
+      instanceProfileName: this.iam.instanceProfileNames.worker,
+      image: (pool, name) => ({
+        ...images.image(poolArchitecture(pool), pool.amiId),
+        machineConfig: this.configs.poolConfig(name, { ...pool, taints: [...(pool.taints ?? []), UNREGISTERED_TAINT] }),
+      }),
+      dependsOn: [karpenter, ...this.addons.installed],
+    });
   }
 
   private addOutputs(v: TalosAwsVariables, hasFixedWorkers: boolean): void {
@@ -192,12 +227,10 @@ export class TalosAwsStack extends EnvironmentStack {
       kubernetes_version: v.kubernetes_version,
       control_plane_count: controlPlanes.length,
       worker_count: namesWithRole(nodes, "worker").length,
-      worker_pools: mapValues(v.worker_pools, ({ instance_types, min_size, max_size, spot }) => ({
-        instance_types,
-        min_size,
-        max_size,
-        spot,
-      })),
+      worker_pools: mapValues(v.worker_pools, (pool) => {
+        const { instance_types, instance_categories, min_size, max_size, limits, spot } = pool;
+        return { instance_types, instance_categories, min_size, max_size, limits, spot };
+      }),
     });
   }
 }

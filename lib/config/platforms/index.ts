@@ -1,7 +1,9 @@
+import { eks } from "./eks";
 import { talosAws } from "./talos-aws";
 
 /** Every value of `platform`. */
 export const PLATFORMS = {
+  eks,
   aws: talosAws,
 };
 

@@ -1,16 +1,15 @@
 import { sortedEntries } from "../collections";
 import { dnsLabelRule } from "../names";
 import { poolLabels, poolSchedulingProblems, poolSizeProblems, type WorkerPool } from "../pools";
-import { problem, type Problem } from "../problems";
+import { problem, type Problem, type Rule } from "../problems";
 import { alikeTypesRule, talosInstanceTypeRule } from "./instance-types";
 import { listedZoneRule } from "./regions";
-import { LONGEST_TAG_KEY, MOST_TAGS, type Tags } from "./tags";
+import { LONGEST_TAG_KEY, MOST_TAGS, ownershipTagKey, type Tags } from "./tags";
 import { allocatableStorageMiB, DEFAULT_ROOT_VOLUME_GIB } from "./volumes";
 
 /** A worker pool as an Auto Scaling group that Cluster Autoscaler can model. */
 
 const PREFIX = "k8s.io/cluster-autoscaler";
-const MOST_TYPES_IN_A_GROUP = 40;
 
 /** The tag by which the autoscaler finds, and IAM lets it change, one cluster's groups. */
 export function discoveryTag(clusterName: string): { readonly key: string; readonly value: string } {
@@ -42,26 +41,47 @@ export function groupTags(clusterName: string, shared: Tags, name: string, pool:
   };
 }
 
-function instanceTypeProblems(types: readonly string[]): Problem[] {
-  const each = types.flatMap((type, index) => problem(["instanceTypes", index], talosInstanceTypeRule("worker")(type)));
+/** Every tag of the group behind an EKS managed node group: ours, and those that EKS sets. */
+export function managedGroupTags(clusterName: string, name: string, pool: WorkerPool): Tags {
+  const discovery = discoveryTag(clusterName);
+  return {
+    "eks:cluster-name": clusterName,
+    "eks:nodegroup-name": name,
+    [ownershipTagKey(clusterName)]: "owned",
+    [`${PREFIX}/enabled`]: "true",
+    [discovery.key]: discovery.value,
+    ...nodeTemplateTags(name, pool),
+  };
+}
+
+/** What a kind of group can launch. */
+export interface GroupKind {
+  readonly typeRule: Rule<string>;
+  readonly mostTypes: number;
+}
+
+const TALOS_GROUP: GroupKind = { typeRule: talosInstanceTypeRule("worker"), mostTypes: 40 };
+
+function instanceTypeProblems(types: readonly string[], { typeRule, mostTypes }: GroupKind): Problem[] {
+  const each = types.flatMap((type, index) => problem(["instanceTypes", index], typeRule(type)));
   if (each.length > 0) return each;
   const repeated = types.find((type, index) => types.indexOf(type) !== index);
   return problem(
     ["instanceTypes"],
-    ((types.length === 0 || types.length > MOST_TYPES_IN_A_GROUP) && `list 1 to ${MOST_TYPES_IN_A_GROUP} types`) ||
+    ((types.length === 0 || types.length > mostTypes) && `list 1 to ${mostTypes} types`) ||
       (repeated && `${repeated} is listed twice; list it once`) ||
       alikeTypesRule(types),
   );
 }
 
 /** What is wrong with a pool on its own. */
-export function groupProblems(name: string, pool: WorkerPool): Problem[] {
+export function groupProblems(name: string, pool: WorkerPool, kind = TALOS_GROUP): Problem[] {
   const taintKeys = (pool.taints ?? []).map(({ key }) => key);
   const repeatedTaint = taintKeys.find((key, index) => taintKeys.indexOf(key) !== index);
   const longKeys = Object.keys(nodeTemplateTags(name, pool)).filter((key) => key.length > LONGEST_TAG_KEY);
   return [
     ...problem([], dnsLabelRule(name)),
-    ...instanceTypeProblems(pool.instanceTypes),
+    ...instanceTypeProblems(pool.instanceTypes, kind),
     ...poolSizeProblems(pool),
     ...poolSchedulingProblems(pool),
     ...problem(

@@ -54,6 +54,21 @@ export const WITH_CONTROL_PLANE_ROLE = {
   updateStrategy: { type: "RollingUpdate", rollingUpdate: { maxSurge: 0, maxUnavailable: 1 } },
 } as const;
 
+/** Where a controller runs on a cluster whose pods get their AWS rights through their service account. */
+export interface OwnIdentity {
+  /** The service account in kube-system that holds the rights. */
+  readonly serviceAccount: string;
+  /** Selects nodes that no autoscaler takes away. */
+  readonly nodeSelector: Readonly<Record<string, string>>;
+}
+
+export interface ControllerProps extends AddonProps {
+  readonly clusterName: string;
+  readonly region: string;
+  /** @default the controller runs on the control planes, with their instance role */
+  readonly identity?: OwnIdentity;
+}
+
 /** A standby where there is a second node for it. */
 export function replicasFor(nodes: number): number {
   return Math.min(2, nodes);

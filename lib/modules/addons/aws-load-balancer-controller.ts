@@ -1,23 +1,30 @@
 import type { Construct } from "constructs";
-import { Addon, replicasFor, WITH_CONTROL_PLANE_ROLE, type AddonProps } from "./addon";
+import { Addon, replicasFor, WITH_CONTROL_PLANE_ROLE, type ControllerProps } from "./addon";
 
-export interface AwsLoadBalancerControllerProps extends AddonProps {
-  readonly clusterName: string;
-  readonly region: string;
+export interface AwsLoadBalancerControllerProps extends ControllerProps {
   readonly vpcId: string;
-  readonly controlPlaneCount: number;
+  /** How many nodes it can run on. */
+  readonly nodeCount: number;
+  /**
+   * `ip` sends traffic straight to pods, which must then have addresses of the VPC.
+   * @default instance
+   */
+  readonly targetType?: "instance" | "ip";
 }
 
-/** Makes load balancers for Services and Ingresses. Pods are on an overlay, so the targets are instances. */
+/** Makes load balancers for Services and Ingresses. */
 export class AwsLoadBalancerController extends Addon {
   constructor(scope: Construct, id: string, props: AwsLoadBalancerControllerProps) {
+    const { identity } = props;
     const values = {
-      ...WITH_CONTROL_PLANE_ROLE,
+      ...(identity
+        ? { nodeSelector: identity.nodeSelector, serviceAccount: { name: identity.serviceAccount } }
+        : WITH_CONTROL_PLANE_ROLE),
       clusterName: props.clusterName,
       region: props.region,
       vpcId: props.vpcId,
-      replicaCount: replicasFor(props.controlPlaneCount),
-      defaultTargetType: "instance",
+      replicaCount: replicasFor(props.nodeCount),
+      defaultTargetType: props.targetType ?? "instance",
       // Otherwise each upgrade makes a new webhook certificate, which running pods do not serve at once.
       keepTLSSecret: true,
       // The webhook fails closed. While the controller cannot start, it would block the Services of the CNI it waits for.

@@ -1,19 +1,20 @@
 import type { Construct } from "constructs";
 import { POOL_LABEL } from "../../core/pools";
 import { kubernetesImages } from "../../core/versions";
-import { Addon, WITH_CONTROL_PLANE_ROLE, type AddonProps } from "./addon";
+import { Addon, WITH_CONTROL_PLANE_ROLE, type ControllerProps } from "./addon";
 
-export interface ClusterAutoscalerProps extends AddonProps {
-  readonly clusterName: string;
-  readonly region: string;
+export interface ClusterAutoscalerProps extends ControllerProps {
   readonly kubernetesVersion: string;
 }
 
-/** Cluster Autoscaler for a cluster's Auto Scaling groups. It runs on the control planes, so every pool may be empty. */
+/** Cluster Autoscaler for a cluster's Auto Scaling groups. It runs on fixed nodes, so every pool may be empty. */
 export class ClusterAutoscaler extends Addon {
   constructor(scope: Construct, id: string, props: ClusterAutoscalerProps) {
+    const { identity } = props;
     const values = {
-      ...WITH_CONTROL_PLANE_ROLE,
+      ...(identity
+        ? { nodeSelector: identity.nodeSelector, rbac: { serviceAccount: { name: identity.serviceAccount } } }
+        : WITH_CONTROL_PLANE_ROLE),
       fullnameOverride: "cluster-autoscaler",
       cloudProvider: "aws",
       awsRegion: props.region,

@@ -14,6 +14,11 @@ export class AddonSequence {
     private previous: readonly ITerraformDependable[],
   ) {}
 
+  /** Exists once everything so far is installed. What depends on it is destroyed while all of that still runs. */
+  get installed(): readonly ITerraformDependable[] {
+    return this.previous;
+  }
+
   /** Later add-ons cannot start until the user has installed something, so the deploy does not wait for their pods. */
   stopWaiting(): void {
     this.waiting = false;

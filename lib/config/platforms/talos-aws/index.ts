@@ -7,6 +7,7 @@ import { asVariables, type Check } from "../../parse";
 import type { Platform } from "../../platform";
 import { awsAccess, awsChecks, awsClaim } from "../../variables/aws";
 import { commonChecks, unusedAddonProblems } from "../../variables/common";
+import { autoscalerChecks } from "../../variables/pool-checks";
 import { clusterRangeProblems, podRangeSizeProblems, talosChecks } from "../../variables/talos";
 import { nodeChecks } from "./node-checks";
 import {
@@ -19,7 +20,10 @@ import {
 } from "./variables";
 
 function mostNodes(v: TalosAwsVariables): number {
-  return Object.values(v.worker_pools).reduce((sum, pool) => sum + pool.max_size, Object.keys(declaredNodes(v)).length);
+  return Object.values(v.worker_pools).reduce(
+    (sum, pool) => sum + (pool.max_size ?? 0),
+    Object.keys(declaredNodes(v)).length,
+  );
 }
 
 const HEALTH_CHECK_VARIABLES = {
@@ -60,7 +64,7 @@ const controllerChecks: Check<TalosAwsVariables>[] = [
     problem(
       ["enable_ccm"],
       !v.enable_ccm &&
-        hasAutoscaler(v) &&
+        (hasAutoscaler(v) || v.autoscaler === "karpenter") &&
         "without the cloud controller the autoscaler recognises no node, and terminates each after 15 minutes; turn it on",
     ),
   (v) =>
@@ -74,15 +78,31 @@ const controllerChecks: Check<TalosAwsVariables>[] = [
     unusedAddonProblems(v.addons, {
       cilium: v.cni !== "cilium" && `cni is "${v.cni}"`,
       "aws-cloud-controller-manager": !v.enable_ccm && "enable_ccm is off",
-      "cluster-autoscaler": !hasAutoscaler(v) && "no pool can grow",
+      "cluster-autoscaler":
+        v.autoscaler === "karpenter" ? 'autoscaler is "karpenter"' : !hasAutoscaler(v) && "no pool can grow",
       "aws-load-balancer-controller": !hasLoadBalancerController(v) && "enable_lb_controller is off",
     }),
+  (v) =>
+    warning(
+      ["existing_vpc"],
+      v.existing_vpc &&
+        v.autoscaler === "karpenter" &&
+        "Karpenter cannot choose how its nodes are named; if the VPC has a DHCP domain of its own, set the private subnets' hostname type to resource name",
+    ),
 ];
 
 /** `platform = "aws"`: Talos on EC2. */
 export const talosAws: Platform<typeof talosAwsVariables> = {
   variables: talosAwsVariables,
-  checks: [...commonChecks, ...talosChecks, ...awsChecks, ...nodeChecks, ...networkChecks, ...controllerChecks],
+  checks: [
+    ...commonChecks,
+    ...talosChecks,
+    ...awsChecks,
+    ...autoscalerChecks,
+    ...nodeChecks,
+    ...networkChecks,
+    ...controllerChecks,
+  ],
   awsAccess,
   claims: (v) => [
     // IAM is global, and blind to case.

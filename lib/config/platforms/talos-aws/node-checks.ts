@@ -1,18 +1,25 @@
-import { groupProblems, groupTagCountRule, groupTags, groupZoneProblems } from "../../../core/aws/groups";
-import { architectureOf, instanceTypeRule, talosInstanceTypeRule } from "../../../core/aws/instance-types";
+import { groupProblems, groupTagCountRule, groupTags } from "../../../core/aws/groups";
+import {
+  architectureOf,
+  instanceTypeRule,
+  talosInstanceTypeRule,
+  type Architecture,
+} from "../../../core/aws/instance-types";
 import { listedZoneRule } from "../../../core/aws/regions";
 import { clusterTags } from "../../../core/aws/tags";
-import { userDataSizeRule } from "../../../core/aws/user-data";
-import { DEFAULT_ROOT_VOLUME_GIB, rootVolumeRule } from "../../../core/aws/volumes";
+import { USER_DATA_LIMIT_BYTES, userDataSizeRule } from "../../../core/aws/user-data";
+import { rootVolumeRule } from "../../../core/aws/volumes";
 import { mapValues } from "../../../core/collections";
+import { karpenterPoolProblems, poolArchitecture } from "../../../core/karpenter";
 import { namesWithRole, nodeNameProblems, noControlPlaneRule, quorumAdvice } from "../../../core/nodes";
 import { problem, under, warning, type Path, type Problem } from "../../../core/problems";
 import { dataVolumeName } from "../../../core/protection";
 import { patchText } from "../../../core/talos/patches";
-import { asVariables, type Check } from "../../parse";
+import type { Check } from "../../parse";
 import { exampleIdAdvice } from "../../variables/aws";
 import { releaseProblems } from "../../variables/common";
-import { toWorkerPool } from "../../variables/pools";
+import { eachPool, poolZoneProblems } from "../../variables/pool-checks";
+import { groupPools, karpenterPools } from "../../variables/pools";
 import { declaredNodes, fixedNodesOf, poolsOf, type TalosAwsVariables } from "./variables";
 
 /** Checks of the fixed nodes, the pools and the images that they boot. */
@@ -23,7 +30,10 @@ type Variables = TalosAwsVariables;
 interface Booter {
   readonly label: string;
   readonly path: Path;
+  /** Its first instance type, or else its categories. */
   readonly type: string;
+  /** Absent when the type is not understood. */
+  readonly architecture?: Architecture;
   readonly own: {
     readonly talos_ami?: string;
     readonly root_volume_size?: number;
@@ -31,17 +41,23 @@ interface Booter {
   };
 }
 
+function ofType(type: string): Pick<Booter, "type" | "architecture"> {
+  return { type, architecture: instanceTypeRule(type) ? undefined : architectureOf(type) };
+}
+
 function booters(v: Variables): Booter[] {
   const nodes = Object.entries(declaredNodes(v)).map(([name, own]) => ({
     label: name,
     path: ["nodes", name],
-    type: own.instance_type ?? (own.role === "worker" ? v.worker_instance_type : v.control_plane_instance_type),
+    ...ofType(own.instance_type ?? (own.role === "worker" ? v.worker_instance_type : v.control_plane_instance_type)),
     own,
   }));
   const pools = Object.entries(v.worker_pools).map(([name, own]) => ({
     label: `pool ${name}`,
     path: ["worker_pools", name],
-    type: own.instance_types[0] ?? "",
+    ...(own.instance_categories
+      ? { type: `categories ${own.instance_categories.join(" ")}`, architecture: poolArchitecture(own) }
+      : ofType(own.instance_types?.[0] ?? "")),
     own,
   }));
   return [...nodes, ...pools];
@@ -58,12 +74,12 @@ function sharedImageProblems(v: Variables): Problem[] {
   const reported = new Set<string>();
   return booters(v).flatMap((booter) => {
     const ami = booter.own.talos_ami ?? v.talos_ami;
-    if (!ami || reported.has(ami) || instanceTypeRule(booter.type)) return [];
+    if (!ami || reported.has(ami) || !booter.architecture) return [];
     const first = firstUser.get(ami) ?? booter;
     firstUser.set(ami, first);
-    if (architectureOf(first.type) === architectureOf(booter.type)) return [];
+    if (first.architecture === booter.architecture) return [];
     reported.add(ami);
-    const [a, b] = [first, booter].map(({ label, type }) => `${label} (${type}, ${architectureOf(type)})`);
+    const [a, b] = [first, booter].map(({ label, type, architecture }) => `${label} (${type}, ${architecture})`);
     return problem(
       source(booter, "talos_ami"),
       `one image cannot boot both ${a} and ${b}; change a type, or give one its own talos_ami`,
@@ -106,6 +122,21 @@ function userDataProblems(v: Variables): Problem[] {
   ).flat();
 }
 
+/** A worker's config with none of the user's patches, rounded up. */
+const PLAIN_WORKER_CONFIG_BYTES = 4000;
+
+/** Karpenter takes user data as text, so the config cannot be zipped. */
+function plainUserDataProblems(v: Variables): Problem[] {
+  if (Object.keys(karpenterPools(v)).length === 0) return [];
+  const patches = [...v.config_patches, ...v.worker_patches].map(patchText);
+  const bytes = PLAIN_WORKER_CONFIG_BYTES + Buffer.byteLength(patches.join("\n"));
+  return problem(
+    [v.worker_patches.length > 0 ? "worker_patches" : "config_patches"],
+    bytes > USER_DATA_LIMIT_BYTES &&
+      `a worker config would be about ${bytes} bytes, which Karpenter cannot zip, and EC2 takes ${USER_DATA_LIMIT_BYTES}; shorten the patches`,
+  );
+}
+
 const eachNode =
   (check: (node: NonNullable<Variables["nodes"]>[string], v: Variables) => Problem[]): Check<Variables> =>
   (v) =>
@@ -146,17 +177,10 @@ export const nodeChecks: Check<Variables>[] = [
     );
     return releaseProblems(v, declared);
   },
-  ({ worker_pools }) =>
-    Object.entries(worker_pools).flatMap(([name, pool]) =>
-      asVariables(["worker_pools", name], groupProblems(name, toWorkerPool(pool, DEFAULT_ROOT_VOLUME_GIB))),
-    ),
-  ({ worker_pools, availability_zones }) =>
-    Object.entries(worker_pools).flatMap(([name, pool]) =>
-      asVariables(
-        ["worker_pools", name],
-        groupZoneProblems({ availabilityZones: pool.availability_zones }, availability_zones),
-      ),
-    ),
+  (v) => eachPool(groupPools(v), (pool, name) => groupProblems(name, pool)),
+  (v) =>
+    eachPool(karpenterPools(v), (pool, name) => karpenterPoolProblems(name, pool, talosInstanceTypeRule("worker"))),
+  poolZoneProblems,
   (v) => {
     const shared = clusterTags({ clusterName: v.cluster_name, environment: v.environment, tags: v.tags });
     return Object.entries(poolsOf(v)).flatMap(([name, pool]) =>
@@ -166,4 +190,5 @@ export const nodeChecks: Check<Variables>[] = [
   sharedImageProblems,
   (v) => booters(v).flatMap((booter) => imageProblems(v, booter)),
   userDataProblems,
+  plainUserDataProblems,
 ];

@@ -6,14 +6,15 @@ import { zoneRule } from "../../../core/aws/regions";
 import { dataVolumeRule, DEFAULT_ROOT_VOLUME_GIB, rootVolumeRule } from "../../../core/aws/volumes";
 import { mapValues } from "../../../core/collections";
 import { countedNodes, NODE_ROLES, type Nodes } from "../../../core/nodes";
+import type { KarpenterPool } from "../../../core/karpenter";
 import type { WorkerPool } from "../../../core/pools";
 import { wholeNumberRule } from "../../../core/problems";
 import type { VariablesOf } from "../../platform";
 import { flag, map, number, object, oneOf, text } from "../../types";
 import { awsVariables } from "../../variables/aws";
 import { addonsVariable, commonVariables } from "../../variables/common";
-import { toWorkerPool, workerPools } from "../../variables/pools";
-import { talosVariables } from "../../variables/talos";
+import { autoscalerVariable, groupPools, karpenterPools, poolSettings, workerPools } from "../../variables/pools";
+import { extensions, talosVariables } from "../../variables/talos";
 
 const amiId = text(idRule("ami"));
 
@@ -55,8 +56,12 @@ export const talosAwsVariables = {
   worker_volume_size: number(dataVolumeRule)
     .default(200)
     .describe("Each fixed worker's data volume in GiB, or 0 for none."),
-  worker_pools: workerPools,
-  autoscaler: oneOf(["cluster-autoscaler"]).default("cluster-autoscaler").describe("What scales the pools."),
+  worker_pools: workerPools({
+    ...poolSettings,
+    talos_ami: amiId.optional().describe("The pool's own image."),
+    talos_extensions: extensions.optional().describe("The extensions in the pool's own image."),
+  }),
+  autoscaler: autoscalerVariable("cluster-autoscaler"),
   enable_ccm: flag().default(true).describe("Installs the AWS cloud controller, which the other controllers need."),
   enable_lb_controller: flag()
     .optional()
@@ -76,6 +81,8 @@ export const talosAwsVariables = {
     "cilium",
     "aws-cloud-controller-manager",
     "cluster-autoscaler",
+    "karpenter-crd",
+    "karpenter",
     "aws-load-balancer-controller",
   ]),
 };
@@ -107,8 +114,13 @@ export function fixedNodesOf(v: TalosAwsVariables): Nodes<FixedNode> {
   });
 }
 
+/** The pools that are Auto Scaling groups. */
 export function poolsOf(v: TalosAwsVariables): Record<string, WorkerPool> {
-  return mapValues(v.worker_pools, (pool) => toWorkerPool(pool, v.root_volume_size));
+  return groupPools(v, v.root_volume_size);
+}
+
+export function karpenterPoolsOf(v: TalosAwsVariables): Record<string, KarpenterPool> {
+  return karpenterPools(v, v.root_volume_size);
 }
 
 export function healthCheckOf(v: TalosAwsVariables): HealthCheck {
@@ -123,7 +135,7 @@ export function hasLoadBalancerController(v: TalosAwsVariables): boolean {
   return v.enable_lb_controller ?? v.enable_ccm;
 }
 
-/** Pools of fixed size need no autoscaler. */
+/** Whether Cluster Autoscaler is needed. For pools of fixed size it is not. */
 export function hasAutoscaler(v: TalosAwsVariables): boolean {
-  return Object.values(v.worker_pools).some((pool) => pool.min_size !== pool.max_size);
+  return Object.values(groupPools(v)).some((pool) => pool.minSize !== pool.maxSize);
 }

@@ -1,0 +1,128 @@
+import { cidrRule, contains } from "../cidr";
+import type { WorkerPool } from "../pools";
+import { patternRule, problem, wholeNumberRule, type Problem, type Rule } from "../problems";
+import { groupProblems } from "./groups";
+import { architectureOf, instanceTypeRule } from "./instance-types";
+
+/** The managed group that runs the cluster's own pods. It carries the pool label like any pool. */
+export const SYSTEM_POOL = "system";
+
+export const DEFAULT_EKS_SERVICE_CIDR = "172.20.0.0/16";
+
+/** The add-ons that EKS installs for us. */
+export const EKS_ADDONS = ["vpc-cni", "eks-pod-identity-agent", "kube-proxy", "coredns", "aws-ebs-csi-driver"] as const;
+export type EksAddonName = (typeof EKS_ADDONS)[number];
+
+/** A user's changes to one of those. */
+export interface EksAddonOverrides {
+  /** @default EKS's default when the cluster was created or last upgraded */
+  readonly version?: string;
+  /**
+   * The add-on's configuration values, merged over ours.
+   * @default none
+   */
+  readonly values?: Readonly<Record<string, unknown>>;
+}
+
+export const eksAddonVersionRule = patternRule(
+  /^v\d+\.\d+\.\d+-eksbuild\.\d+$/,
+  'write it as EKS lists it, as in "v1.20.4-eksbuild.2"',
+);
+
+const PRIVATE_RANGES = ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10"];
+
+export function isPrivateRange(cidr: string): boolean {
+  return PRIVATE_RANGES.some((range) => contains(range, cidr));
+}
+
+export const eksServiceCidrRule: Rule<string> = (cidr) =>
+  cidrRule(12, 24)(cidr) ?? (isPrivateRange(cidr) ? undefined : `EKS wants a part of ${PRIVATE_RANGES.join(", ")}`);
+
+const MOST_ADMIN_RANGES = { public: 40, private: 60 };
+
+/** Public ranges go on the endpoint's own list, and private ones into a security group. */
+export const eksAdminRangesRule: Rule<readonly string[]> = (cidrs) => {
+  const privateCount = cidrs.filter(isPrivateRange).length;
+  const counts = { public: cidrs.length - privateCount, private: privateCount };
+  const kind = (["public", "private"] as const).find((each) => counts[each] > MOST_ADMIN_RANGES[each]);
+  return kind && `AWS allows ${MOST_ADMIN_RANGES[kind]} ${kind} ranges and these are ${counts[kind]}; merge some`;
+};
+
+export const eksZonesRule: Rule<readonly string[]> = (zones) =>
+  zones.length < 2 ? "EKS needs at least two zones; add one" : undefined;
+
+export const adminArnRule: Rule<string> = (arn) => {
+  if (arn.includes(":assumed-role/"))
+    return "this is a session; name its role, as in arn:aws:iam::111122223333:role/admin";
+  if (arn.includes(":role/aws-service-role/")) return "EKS gives no access to a service-linked role; name another";
+  return /^arn:aws[a-z-]*:iam::\d{12}:(role|user)\/[\w+=,.@/-]+$/.test(arn)
+    ? undefined
+    : "not the ARN of a role or user; write one such as arn:aws:iam::111122223333:role/admin";
+};
+
+const RETENTION_DAYS = [
+  1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 2192, 2557, 2922, 3288, 3653,
+];
+
+export const logRetentionRule: Rule<number> = (days) =>
+  days === 0 || RETENTION_DAYS.includes(days) ? undefined : `use 0 for ever, or one of ${RETENTION_DAYS.join(", ")}`;
+
+/** The EKS images have a 20 GiB disk. */
+export const eksRootVolumeRule = wholeNumberRule(20, 65536);
+
+/** Each pod takes an address of the instance's, and every node runs four pods of the add-ons. */
+export const eksInstanceTypeRule: Rule<string> = (type) =>
+  instanceTypeRule(type) ??
+  (/\.(nano|micro)$/.test(type)
+    ? "has addresses for 4 pods, and the add-ons take them all; use a small or larger"
+    : undefined);
+
+const systemTypeRule: Rule<string> = (type) =>
+  instanceTypeRule(type) ??
+  (/\.(nano|micro|small)$|^(?!t\d).*\.medium$/.test(type)
+    ? "has too few pod addresses for the add-ons and controllers; use t3.medium or larger"
+    : undefined);
+
+/** The EKS image that has the drivers for a type's accelerators. */
+export function eksAmiType(type: string): string {
+  const arm = architectureOf(type) === "arm64";
+  const drivers = /^(inf|trn)\d/.test(type) ? "NEURON" : /^(?!g4ad)(g|gr|p)\d/.test(type) ? "NVIDIA" : "STANDARD";
+  return `AL2023_${arm ? "ARM_64" : "x86_64"}_${drivers}`;
+}
+
+/** EKS's API is stricter than Kubernetes about a group's labels and taints. */
+const LONGEST_KEY = 63;
+
+function labelRule(key: string, value: string): string | undefined {
+  if (/(^|\.)(kubernetes\.io|k8s\.io|eks\.amazonaws\.com)\//.test(key)) {
+    return "a managed node group may not set a label with this prefix; use one of your own";
+  }
+  if (key.length > LONGEST_KEY) return `EKS allows ${LONGEST_KEY} characters in a key, prefix included; shorten it`;
+  return value === "" ? 'EKS refuses an empty value; write one, such as "true"' : undefined;
+}
+
+/** What is wrong with a pool as a managed node group. */
+export function managedGroupProblems(name: string, pool: WorkerPool): Problem[] {
+  const { labels = {}, taints = [], rootVolumeSizeGiB } = pool;
+  const system = name === SYSTEM_POOL;
+  const general = groupProblems(name, pool, { typeRule: system ? systemTypeRule : eksInstanceTypeRule, mostTypes: 20 });
+  const judged = (key: string): boolean => general.some(({ path }) => path[0] === "labels" && path[1] === key);
+  return [
+    ...general,
+    ...problem(["minSize"], system && pool.minSize === 0 && "the add-ons need a node to run on; use 1 or more"),
+    ...problem(
+      ["maxSize"],
+      !system && pool.maxSize === 0 && "EKS wants a maximum of 1 or more; raise it, or remove the pool",
+    ),
+    ...Object.entries(labels).flatMap(([key, value]) =>
+      problem(["labels", key], !judged(key) && labelRule(key, value)),
+    ),
+    ...taints.flatMap(({ key }) =>
+      problem(
+        ["taints"],
+        key.length > LONGEST_KEY && `EKS allows ${LONGEST_KEY} characters in a key; shorten "${key}"`,
+      ),
+    ),
+    ...problem(["rootVolumeSizeGiB"], rootVolumeSizeGiB !== undefined && eksRootVolumeRule(rootVolumeSizeGiB)),
+  ];
+}

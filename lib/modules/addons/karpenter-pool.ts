@@ -1,0 +1,185 @@
+import { Token } from "cdktf";
+import { Construct } from "constructs";
+import { eksInstanceTypeRule, eksRootVolumeRule } from "../../core/aws/eks";
+import { groupZoneProblems } from "../../core/aws/groups";
+import { ec2Architecture, talosInstanceTypeRule } from "../../core/aws/instance-types";
+import type { ClusterIdentity } from "../../core/aws/tags";
+import { USER_DATA_LIMIT_BYTES } from "../../core/aws/user-data";
+import { DEFAULT_ROOT_VOLUME_GIB, rootVolumeRule } from "../../core/aws/volumes";
+import { filterValues, sortedUnique } from "../../core/collections";
+import {
+  durationSeconds,
+  karpenterPoolProblems,
+  karpenterTagProblems,
+  karpenterTags,
+  poolArchitecture,
+  type KarpenterPool,
+} from "../../core/karpenter";
+import { poolLabels } from "../../core/pools";
+import { problem } from "../../core/problems";
+import { hcl } from "../../terraform/expressions";
+import { condition, type Condition, type Dependent } from "../../terraform/meta-arguments";
+import { checkProps } from "../../terraform/props";
+import { KubernetesObjects, type KubernetesObject } from "./objects";
+
+/** A Talos AMI and the config to boot it with. Any field may be a token. */
+export interface TalosBoot {
+  readonly id: string;
+  /** As EC2 spells it. */
+  readonly architecture: string;
+  readonly rootDeviceName: string;
+  readonly rootSizeGiB: number | string;
+  /** A worker config that registers with `UNREGISTERED_TAINT`. */
+  readonly machineConfig: string;
+}
+
+export interface KarpenterNodePoolProps extends KarpenterPool, ClusterIdentity, Dependent {
+  readonly name: string;
+  /** Private subnets, by zone. */
+  readonly subnetIds: Readonly<Record<string, string>>;
+  readonly securityGroupId: string;
+  readonly instanceProfileName: string;
+  /** @default EKS's Amazon Linux 2023 */
+  readonly talos?: TalosBoot;
+}
+
+const DEFAULT_DRAIN = "10m";
+
+/** Time for EC2 to terminate the instances once they are drained. */
+const TERMINATION_SECONDS = 300;
+
+/** Otherwise Karpenter would size nodes by what EKS reserves. The storage is Talos's boot and state partitions. */
+const TALOS_KUBELET = {
+  maxPods: 110,
+  systemReserved: { cpu: "50m", memory: "384Mi", "ephemeral-storage": "256Mi" },
+  kubeReserved: { cpu: "0", memory: "0", "ephemeral-storage": "4300Mi" },
+};
+
+function requirements(props: KarpenterNodePoolProps): object[] {
+  const { instanceTypes, instanceCategories = [], minGeneration } = props;
+  const rule = (key: string, operator: string, values: readonly string[]): object => ({ key, operator, values });
+  const instance = (fact: string): string => `karpenter.k8s.aws/instance-${fact}`;
+  const byCategory = [
+    rule(instance("category"), "In", sortedUnique(instanceCategories)),
+    ...(minGeneration ? [rule(instance("generation"), "Gt", [String(minGeneration - 1)])] : []),
+    // What would be refused in a list of types.
+    rule(instance("size"), "NotIn", props.talos ? ["nano"] : ["micro", "nano"]),
+    ...(props.talos ? [rule(instance("family"), "NotIn", ["t1", "t2"])] : []),
+  ];
+  return [
+    rule("kubernetes.io/os", "In", ["linux"]),
+    rule("kubernetes.io/arch", "In", [poolArchitecture(props)]),
+    rule("karpenter.sh/capacity-type", "In", [props.spot ? "spot" : "on-demand"]),
+    ...(instanceTypes ? [rule("node.kubernetes.io/instance-type", "In", sortedUnique(instanceTypes))] : byCategory),
+  ];
+}
+
+function nodePool(props: KarpenterNodePoolProps): KubernetesObject {
+  const { name, taints = [], limits: { cpu, memory, gpu } = {} } = props;
+  return {
+    apiVersion: "karpenter.sh/v1",
+    kind: "NodePool",
+    metadata: { name },
+    spec: {
+      template: {
+        metadata: { labels: poolLabels(name, props) },
+        spec: {
+          nodeClassRef: { group: "karpenter.k8s.aws", kind: "EC2NodeClass", name },
+          requirements: requirements(props),
+          ...(taints.length > 0 && {
+            taints: taints.map(({ value, ...taint }) => ({ ...taint, ...(value && { value }) })),
+          }),
+          expireAfter: props.expireAfter ?? "720h",
+          terminationGracePeriod: props.terminationGracePeriod ?? DEFAULT_DRAIN,
+        },
+      },
+      limits: { cpu, memory, "nvidia.com/gpu": gpu, nodes: props.maxSize },
+      disruption: {
+        consolidationPolicy: props.consolidationPolicy ?? "WhenEmptyOrUnderutilized",
+        consolidateAfter: props.consolidateAfter ?? "5m",
+      },
+    },
+  };
+}
+
+function nodeClass(props: KarpenterNodePoolProps): KubernetesObject {
+  const { name, talos, availabilityZones, rootVolumeSizeGiB = DEFAULT_ROOT_VOLUME_GIB } = props;
+  const subnets = filterValues(props.subnetIds, (_, zone) => availabilityZones?.includes(zone) ?? true);
+  return {
+    apiVersion: "karpenter.k8s.aws/v1",
+    kind: "EC2NodeClass",
+    metadata: { name },
+    spec: {
+      ...(talos
+        ? { amiFamily: "Custom", amiSelectorTerms: [{ id: talos.id }], kubelet: TALOS_KUBELET }
+        : { amiSelectorTerms: [{ alias: `al2023@${props.amiVersion ?? "latest"}` }] }),
+      instanceProfile: props.instanceProfileName,
+      // By id, so that no tag on a public subnet or in a shared VPC can lead Karpenter elsewhere.
+      subnetSelectorTerms: Object.values(subnets).map((id) => ({ id })),
+      securityGroupSelectorTerms: [{ id: props.securityGroupId }],
+      associatePublicIPAddress: false,
+      metadataOptions: { httpEndpoint: "enabled", httpTokens: "required", httpPutResponseHopLimit: 1 },
+      blockDeviceMappings: [
+        {
+          deviceName: talos?.rootDeviceName ?? "/dev/xvda",
+          rootVolume: true,
+          ebs: { volumeType: "gp3", volumeSize: `${rootVolumeSizeGiB}Gi`, encrypted: true, deleteOnTermination: true },
+        },
+      ],
+      tags: karpenterTags(props, name),
+    },
+  };
+}
+
+/** Karpenter would accept each of these faults, and then launch nothing. */
+function bootConditions(props: KarpenterNodePoolProps, talos: TalosBoot): Condition[] {
+  const { name, rootVolumeSizeGiB: size = DEFAULT_ROOT_VOLUME_GIB } = props;
+  const wanted = ec2Architecture(poolArchitecture(props));
+  const ifUnknown = (value: unknown, holds: string, fault: string): Condition[] =>
+    Token.isUnresolved(value) ? [condition(holds, `Pool ${name}: ${fault}`)] : [];
+  return [
+    ...ifUnknown(
+      talos.architecture,
+      hcl`${talos.architecture} == ${wanted}`,
+      `its instances are ${wanted} and its image is ${talos.architecture}. Change the types or the image.`,
+    ),
+    ...ifUnknown(
+      talos.rootSizeGiB,
+      hcl`${size} >= ${talos.rootSizeGiB}`,
+      `a root volume of ${size} GiB cannot hold its image of ${talos.rootSizeGiB} GiB. Raise its size.`,
+    ),
+    ...ifUnknown(
+      talos.machineConfig,
+      hcl`length(base64encode(${talos.machineConfig})) <= ${Math.floor(USER_DATA_LIMIT_BYTES / 3) * 4}`,
+      `the machine config passes EC2's ${USER_DATA_LIMIT_BYTES} bytes of user data. Shorten the patches.`,
+    ),
+  ];
+}
+
+/**
+ * A NodePool and its EC2NodeClass, as one release. The class's finalizer holds until the pool's instances are gone, so
+ * destroying the release waits for that. `dependsOn` must reach all that the controller needs in order to terminate them.
+ */
+export class KarpenterNodePool extends Construct {
+  readonly objects: KubernetesObjects;
+
+  constructor(scope: Construct, id: string, props: KarpenterNodePoolProps) {
+    super(scope, id);
+    const { name, talos, rootVolumeSizeGiB = DEFAULT_ROOT_VOLUME_GIB } = props;
+    checkProps(this, props, [
+      ...karpenterPoolProblems(name, props, talos ? talosInstanceTypeRule("worker") : eksInstanceTypeRule),
+      ...karpenterTagProblems(props),
+      ...groupZoneProblems(props, Object.keys(props.subnetIds)),
+      ...problem(["rootVolumeSizeGiB"], (talos ? rootVolumeRule(true) : eksRootVolumeRule)(rootVolumeSizeGiB)),
+      ...problem(["amiVersion"], talos && props.amiVersion && "applies to Amazon Linux, not to Talos; remove it"),
+    ]);
+    this.objects = new KubernetesObjects(this, "Resource", {
+      name: `karpenter-pool-${name}`,
+      objects: { class: nodeClass(props), pool: nodePool(props) },
+      sensitiveFields: talos && { class: { spec: { userData: talos.machineConfig } } },
+      timeoutSeconds: durationSeconds(props.terminationGracePeriod ?? DEFAULT_DRAIN) + TERMINATION_SECONDS,
+      preconditions: talos && bootConditions(props, talos),
+      dependsOn: props.dependsOn,
+    });
+  }
+}

@@ -1,0 +1,75 @@
+import { DataAwsEksAddonVersion } from "@cdktf/provider-aws/lib/data-aws-eks-addon-version";
+import { EksAddon } from "@cdktf/provider-aws/lib/eks-addon";
+import { Construct } from "constructs";
+import { eksAddonVersionRule, type EksAddonOverrides } from "../../../core/aws/eks";
+import { isMap } from "../../../core/collections";
+import { problem } from "../../../core/problems";
+import { hcl, literal } from "../../../terraform/expressions";
+import type { Dependent } from "../../../terraform/meta-arguments";
+import { Remembered } from "../../../terraform/pins";
+import { checkProps } from "../../../terraform/props";
+import { serviceTags } from "../identity";
+import type { Role } from "../role";
+import type { EksCluster } from "./cluster";
+
+export interface ManagedAddonProps extends Dependent {
+  readonly cluster: EksCluster;
+  /** As EKS knows it, such as `coredns`. */
+  readonly name: string;
+  /**
+   * Its configuration values.
+   * @default none
+   */
+  readonly values?: Readonly<Record<string, unknown>>;
+  /**
+   * The role that its pods take through Pod Identity.
+   * @default the node's rights
+   */
+  readonly identity?: { readonly serviceAccount: string; readonly role: Role };
+  /** @default none */
+  readonly overrides?: EksAddonOverrides;
+}
+
+/** Merges as Helm merges values files, `null` removing a key. EKS takes only one document. */
+function merged(ours: Readonly<Record<string, unknown>>, theirs: Readonly<Record<string, unknown>>): object {
+  const entries = Object.entries({ ...ours, ...theirs }).map(([key, value]) => {
+    const base = ours[key];
+    return [key, isMap(base) && isMap(value) ? merged(base, value) : value];
+  });
+  return Object.fromEntries(entries.filter(([, value]) => value !== null));
+}
+
+/** An add-on that EKS installs. Its version moves when the cluster is upgraded, and not when AWS changes its default. */
+export class ManagedAddon extends Construct {
+  readonly resource: EksAddon;
+
+  constructor(scope: Construct, id: string, props: ManagedAddonProps) {
+    super(scope, id);
+    const { cluster, name, identity, overrides: { version, values: theirs = {} } = {}, dependsOn = [] } = props;
+    checkProps(this, props, problem(["overrides", "version"], version && eksAddonVersionRule(version)));
+    const values = merged(props.values ?? {}, theirs);
+    this.resource = new EksAddon(this, "Resource", {
+      clusterName: cluster.resource.name,
+      addonName: name,
+      addonVersion: version ?? this.defaultVersion(props),
+      configurationValues: Object.keys(values).length > 0 ? literal(JSON.stringify(values)) : undefined,
+      podIdentityAssociation: identity && [
+        { serviceAccount: identity.serviceAccount, roleArn: identity.role.resource.arn },
+      ],
+      resolveConflictsOnCreate: "OVERWRITE",
+      resolveConflictsOnUpdate: "OVERWRITE",
+      tags: serviceTags(cluster.props),
+      dependsOn: [...(identity?.role.attachments ?? []), ...dependsOn],
+    });
+  }
+
+  private defaultVersion({ cluster, name }: ManagedAddonProps): string {
+    const offered = new DataAwsEksAddonVersion(this, "default", {
+      addonName: name,
+      kubernetesVersion: cluster.version,
+    });
+    const kept = new Remembered(this, "version", offered.version);
+    kept.addOverride("triggers_replace", cluster.version);
+    return hcl`${kept}.input`;
+  }
+}

@@ -1,0 +1,213 @@
+import { CloudwatchLogGroup } from "@cdktf/provider-aws/lib/cloudwatch-log-group";
+import { DataAwsCallerIdentity } from "@cdktf/provider-aws/lib/data-aws-caller-identity";
+import { DataAwsIamSessionContext } from "@cdktf/provider-aws/lib/data-aws-iam-session-context";
+import { EksAccessEntry } from "@cdktf/provider-aws/lib/eks-access-entry";
+import { EksAccessPolicyAssociation } from "@cdktf/provider-aws/lib/eks-access-policy-association";
+import { EksCluster as Cluster } from "@cdktf/provider-aws/lib/eks-cluster";
+import { KmsKey } from "@cdktf/provider-aws/lib/kms-key";
+import { SecurityGroup } from "@cdktf/provider-aws/lib/security-group";
+import { VpcSecurityGroupIngressRule } from "@cdktf/provider-aws/lib/vpc-security-group-ingress-rule";
+import type { ITerraformDependable } from "cdktf";
+import { Construct } from "constructs";
+import {
+  adminArnRule,
+  DEFAULT_EKS_SERVICE_CIDR,
+  eksAdminRangesRule,
+  eksServiceCidrRule,
+  eksZonesRule,
+  isPrivateRange,
+  logRetentionRule,
+} from "../../../core/aws/eks";
+import { resourceName } from "../../../core/aws/ids";
+import { partitionOf, regionRule } from "../../../core/aws/regions";
+import type { ClusterIdentity } from "../../../core/aws/tags";
+import { cidrRule } from "../../../core/cidr";
+import { sortedUnique } from "../../../core/collections";
+import { problem, type Problem } from "../../../core/problems";
+import type { Protection } from "../../../core/protection";
+import { eksVersionRule, minorOf } from "../../../core/versions";
+import { hcl } from "../../../terraform/expressions";
+import { Guard } from "../../../terraform/guard";
+import { condition, EACH_KEY, forEach, type Condition } from "../../../terraform/meta-arguments";
+import { Remembered } from "../../../terraform/pins";
+import { checkProps } from "../../../terraform/props";
+import { ec2Tags, identityProblems, serviceTags } from "../identity";
+import { actions } from "../policies/document";
+import { Role } from "../role";
+import type { VpcLayout } from "../vpc";
+import { DeployedCluster } from "./deployed";
+import { keepZones } from "./zones";
+
+export interface EksClusterProps extends ClusterIdentity {
+  readonly region: string;
+  /** As `1.34`, `v1.34` or `1.34.1`. Raising it by one minor upgrades the cluster. */
+  readonly kubernetesVersion: string;
+  /** Two zones or more. `routing` is what nodes need in order to reach AWS. */
+  readonly vpc: Pick<VpcLayout, "vpcId" | "privateSubnetIds" | "routing">;
+  /**
+   * Who may reach the API. Public ranges use the public endpoint, which is off without any; private ones the other.
+   * @default nobody but the nodes
+   */
+  readonly adminCidrs?: readonly string[];
+  /**
+   * IAM roles and users that administer the cluster.
+   * @default only the one that first deploys it
+   */
+  readonly adminRoleArns?: readonly string[];
+  /** @default 172.20.0.0/16 */
+  readonly serviceCidr?: string;
+  /** @default 90 */
+  readonly logRetentionDays?: number;
+  /** @default on */
+  readonly protection?: Protection;
+}
+
+function clusterProblems(props: EksClusterProps): Problem[] {
+  const { adminCidrs = [], adminRoleArns = [], serviceCidr, logRetentionDays } = props;
+  return [
+    ...identityProblems(props),
+    ...problem(["region"], regionRule(props.region)),
+    ...problem(["kubernetesVersion"], eksVersionRule(props.kubernetesVersion)),
+    ...problem(["vpc", "privateSubnetIds"], eksZonesRule(Object.keys(props.vpc.privateSubnetIds))),
+    ...adminCidrs.flatMap((cidr, index) => problem(["adminCidrs", index], cidrRule()(cidr))),
+    ...problem(["adminCidrs"], eksAdminRangesRule(adminCidrs)),
+    ...adminRoleArns.flatMap((arn, index) => problem(["adminRoleArns", index], adminArnRule(arn))),
+    ...problem(["serviceCidr"], serviceCidr && eksServiceCidrRule(serviceCidr)),
+    ...problem(["logRetentionDays"], logRetentionDays !== undefined && logRetentionRule(logRetentionDays)),
+  ];
+}
+
+/** An EKS control plane with its logs, its key and its administrators. It has no nodes and no add-ons. */
+export class EksCluster extends Construct {
+  readonly resource: Cluster;
+  readonly role: Role;
+  readonly secretsKey: KmsKey;
+  readonly logGroup: CloudwatchLogGroup;
+  readonly deployed: DeployedCluster;
+  /** As `1.34`. */
+  readonly version: string;
+  /** The group that EKS makes, and that the control plane and all nodes share. */
+  readonly securityGroupId: string;
+  /** In PEM. */
+  readonly caCertificate: string;
+  /** What must exist for an administrator to reach the API and be let in. */
+  readonly access: readonly ITerraformDependable[];
+
+  constructor(
+    scope: Construct,
+    id: string,
+    readonly props: EksClusterProps,
+  ) {
+    super(scope, id);
+    checkProps(this, props, clusterProblems(props));
+    const { clusterName, vpc } = props;
+    const tags = serviceTags(props);
+    const adminCidrs = sortedUnique(props.adminCidrs ?? []);
+    const publicCidrs = adminCidrs.filter((cidr) => !isPrivateRange(cidr));
+    this.version = minorOf(props.kubernetesVersion);
+    this.deployed = new DeployedCluster(this, "deployed", clusterName);
+
+    this.secretsKey = new KmsKey(this, "secrets", {
+      description: `Kubernetes secrets of ${clusterName}`,
+      enableKeyRotation: true,
+      tags,
+    });
+    this.role = new Role(this, "role", {
+      ...props,
+      name: "eks-cluster-role",
+      trust: { Action: actions("sts", "AssumeRole TagSession"), Principal: { Service: "eks.amazonaws.com" } },
+    });
+    this.role.grantManaged("AmazonEKSClusterPolicy");
+    this.role.grant("secrets-key", [
+      { Action: actions("kms", "Decrypt DescribeKey Encrypt ListGrants"), Resource: this.secretsKey.arn },
+    ]);
+    // Left to EKS, the group would keep its logs for ever and outlive the cluster.
+    this.logGroup = new CloudwatchLogGroup(this, "logs", {
+      name: `/aws/eks/${clusterName}/cluster`,
+      retentionInDays: props.logRetentionDays ?? 90,
+      tags,
+    });
+    const endpointGroup = new SecurityGroup(this, "endpoint", {
+      name: resourceName(clusterName, "endpoint", 255),
+      description: "Private endpoint of the Kubernetes API",
+      vpcId: vpc.vpcId,
+      tags: ec2Tags(props, "endpoint"),
+    });
+
+    this.resource = new Cluster(this, "Resource", {
+      name: clusterName,
+      version: this.version,
+      roleArn: this.role.resource.arn,
+      accessConfig: { authenticationMode: "API", bootstrapClusterCreatorAdminPermissions: false },
+      bootstrapSelfManagedAddons: false,
+      enabledClusterLogTypes: ["api", "audit", "authenticator", "controllerManager", "scheduler"],
+      encryptionConfig: { resources: ["secrets"], provider: { keyArn: this.secretsKey.arn } },
+      kubernetesNetworkConfig: { serviceIpv4Cidr: props.serviceCidr ?? DEFAULT_EKS_SERVICE_CIDR },
+      vpcConfig: {
+        subnetIds: keepZones(this, "The EKS control plane", vpc.privateSubnetIds, "Put the zone back.").subnetIds,
+        securityGroupIds: [endpointGroup.id],
+        endpointPrivateAccess: true,
+        // EKS takes an empty list to mean everyone.
+        endpointPublicAccess: publicCidrs.length > 0,
+        publicAccessCidrs: publicCidrs.length > 0 ? publicCidrs : undefined,
+      },
+      tags,
+      dependsOn: [...this.role.attachments, this.logGroup],
+      lifecycle: { precondition: [this.oneMinorAtATime()] },
+    });
+    this.securityGroupId = this.resource.vpcConfig.clusterSecurityGroupId;
+    this.caCertificate = hcl`base64decode(${this.resource}.certificate_authority[0].data)`;
+    this.access = [
+      this.admitAdministrators(),
+      ...adminCidrs.filter(isPrivateRange).map(
+        (cidr) =>
+          new VpcSecurityGroupIngressRule(this, `admin-${cidr.replace(/\W/g, "-")}`, {
+            securityGroupId: endpointGroup.id,
+            description: `Kubernetes API from admin ${cidr}`,
+            ipProtocol: "tcp",
+            fromPort: 443,
+            toPort: 443,
+            cidrIpv4: cidr,
+          }),
+      ),
+    ];
+    new Guard(this, "guard", {
+      kind: "node",
+      ids: { cluster: this.resource.arn, "secrets-key": this.secretsKey.arn },
+      protection: { enabled: props.protection?.enabled },
+    });
+  }
+
+  /** EKS would refuse the version only during the apply, when other changes are under way. */
+  private oneMinorAtATime(): Condition {
+    const { version } = this;
+    const [major, minor] = version.split(".");
+    const live = this.deployed.version(version);
+    return condition(
+      hcl`contains(${[`${major}.${Number(minor) - 1}`, version]}, ${live})`,
+      `The cluster runs Kubernetes ${live} and cannot go to ${version}: an upgrade goes up by one minor version. Deploy each version in turn.`,
+    );
+  }
+
+  /**
+   * Whoever first deploys stays an administrator, so a colleague's plan changes nothing. EKS's own entry for the creator
+   * is off, because it would clash with ours when that role is listed too.
+   */
+  private admitAdministrators(): EksAccessPolicyAssociation {
+    const { adminRoleArns = [], region } = this.props;
+    const caller = new DataAwsIamSessionContext(this, "caller", {
+      arn: new DataAwsCallerIdentity(this, "session").arn,
+    });
+    const creator = new Remembered(this, "creator", caller.issuerArn);
+    const arns = hcl`toset(concat([${creator}.input], ${sortedUnique(adminRoleArns)}))`;
+    const each = { clusterName: this.resource.name, principalArn: EACH_KEY };
+    const entries = forEach(new EksAccessEntry(this, "admin", { ...each, tags: serviceTags(this.props) }), arns);
+    const rights = new EksAccessPolicyAssociation(this, "admin_rights", {
+      ...each,
+      policyArn: `arn:${partitionOf(region)}:eks::aws:cluster-access-policy/AmazonEKSClusterAdminPolicy`,
+      accessScope: { type: "cluster" },
+      dependsOn: [entries],
+    });
+    return forEach(rights, arns);
+  }
+}

@@ -1,0 +1,67 @@
+import { EksAccessEntry } from "@cdktf/provider-aws/lib/eks-access-entry";
+import { EksPodIdentityAssociation } from "@cdktf/provider-aws/lib/eks-pod-identity-association";
+import type { Construct } from "constructs";
+import { serviceTags } from "../identity";
+import { actions } from "../policies/document";
+import { EC2_TRUST, Role } from "../role";
+import type { EksCluster } from "./cluster";
+
+export interface EksRoleProps {
+  readonly cluster: EksCluster;
+  /** The role is called `<cluster>-<name>`. */
+  readonly name: string;
+}
+
+export interface EksNodeRoleProps extends EksRoleProps {
+  /**
+   * Systems Manager's instance policy.
+   * @default false
+   */
+  readonly ssm?: boolean;
+}
+
+/** The role of an EKS cluster's nodes. */
+export class EksNodeRole extends Role {
+  private readonly cluster: EksCluster;
+
+  constructor(scope: Construct, id: string, { cluster, name, ssm }: EksNodeRoleProps) {
+    super(scope, id, { ...cluster.props, name, trust: EC2_TRUST });
+    this.cluster = cluster;
+    for (const policy of ["AmazonEKSWorkerNodePolicy", "AmazonEKS_CNI_Policy", "AmazonEC2ContainerRegistryPullOnly"]) {
+      this.grantManaged(policy);
+    }
+    if (ssm) this.grantManaged("AmazonSSMManagedInstanceCore");
+  }
+
+  /** Lets instances with this role join. For a managed group's role EKS makes the entry itself, and a second would clash. */
+  admit(): EksAccessEntry {
+    return new EksAccessEntry(this, "entry", {
+      clusterName: this.cluster.resource.name,
+      principalArn: this.resource.arn,
+      type: "EC2_LINUX",
+      tags: serviceTags(this.cluster.props),
+    });
+  }
+}
+
+/** A role that pods take through EKS Pod Identity. */
+export class PodRole extends Role {
+  private readonly cluster: EksCluster;
+
+  constructor(scope: Construct, id: string, { cluster, name }: EksRoleProps) {
+    const trust = { Action: actions("sts", "AssumeRole TagSession"), Principal: { Service: "pods.eks.amazonaws.com" } };
+    super(scope, id, { ...cluster.props, name, trust });
+    this.cluster = cluster;
+  }
+
+  /** Gives the role to a service account's pods. Only pods that start afterwards get it. */
+  associate(serviceAccount: string, namespace = "kube-system"): EksPodIdentityAssociation {
+    return new EksPodIdentityAssociation(this, "association", {
+      clusterName: this.cluster.resource.name,
+      namespace,
+      serviceAccount,
+      roleArn: this.resource.arn,
+      tags: serviceTags(this.cluster.props),
+    });
+  }
+}
