@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { Eks } from "./aws/eks/eks";
 import type { Image } from "./aws/images";
 import { assertIsolated } from "./isolation";
 import { localCharts, releaseOverride, type Chart } from "./kubernetes/charts";
@@ -45,6 +46,7 @@ export class Rig {
   private readonly engine: Engine;
   private readonly services: Services;
   private readonly cli: Terraform;
+  private playedEks?: Eks;
   private synthesized?: string;
 
   private constructor(private readonly options: RigOptions) {
@@ -54,7 +56,7 @@ export class Rig {
     this.project = new Project(scratch, options.name);
     this.services = new Services(scratch, options.images ?? []);
     this.cli = new Terraform(this.project.stackDir, scratch, () => ({
-      env: { ...this.services.env, ...options.env },
+      env: { ...this.services.env, ...this.playedEks?.env, ...options.env },
       settings: this.stack.terraform,
     }));
   }
@@ -75,6 +77,11 @@ export class Rig {
   get aws() {
     if (!this.services.moto) throw new Error("This stack does not use the aws provider.");
     return this.services.moto;
+  }
+
+  get eks() {
+    if (!this.playedEks) throw new Error("This stack has no EKS cluster.");
+    return this.playedEks;
   }
 
   get talos() {
@@ -188,6 +195,7 @@ export class Rig {
     this.charts = localCharts(this.stack, this.project.dir);
     this.project.writeStackFile("rig_override.tf.json", this.overrides());
     await this.services.provide(this.stack, await valuesOf(this.variables));
+    if (this.stack.resource?.aws_eks_cluster) this.playedEks ??= new Eks(this.project.dir, this.aws, this.kubernetes);
     this.synthesized = this.variables;
   }
 

@@ -47,11 +47,14 @@ export interface KubernetesObjectsProps extends Dependent {
 /** Relative to the stack's folder, where Terraform runs. */
 const CHART_PATH = "charts/objects";
 
+/** Helm notices a change to the files only by this number. */
+const CHART_VERSION = "1.0.0";
+
 const CHART_FILES = {
   "Chart.yaml": `apiVersion: v2
 name: objects
 description: Prints the Kubernetes objects in its values
-version: 1.0.0
+version: ${CHART_VERSION}
 `,
   "values.yaml": `objects: {}
 sensitive: {}
@@ -95,6 +98,8 @@ export class KubernetesObjects extends Construct {
       name,
       namespace,
       chart: `./${CHART_PATH}`,
+      // Without it the provider asks the cluster while planning, when there may be none yet.
+      version: CHART_VERSION,
       values: [hcl`yamlencode({ objects = ${new TerraformLocal(this, "objects", literal(objects))} })`],
       setSensitive: setSensitive.length > 0 ? setSensitive : undefined,
       wait: props.wait ?? true,

@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { stringify } from "yaml";
+import { upstreamDir } from "../../../support/upstream";
 import type { Values } from "../stand-in/values";
 
 export interface Chart {
@@ -16,6 +17,11 @@ export interface Chart {
 function emptyChart(path: string, name: string, version: string) {
   mkdirSync(path, { recursive: true });
   writeFileSync(join(path, "Chart.yaml"), stringify({ apiVersion: "v2", name, version }));
+  // Pools cannot be installed without these, and the real chart holds nothing else.
+  const upstream = upstreamDir();
+  if (name === "karpenter-crd" && upstream) {
+    cpSync(join(upstream, "karpenter/crds"), join(path, "templates"), { recursive: true });
+  }
   return path;
 }
 

@@ -36,6 +36,8 @@ export class Kubernetes {
   version = "";
   /** How long the endpoint refuses connections after `boot`. */
   startupSeconds = 3;
+  /** Which bearer tokens are an administrator's. */
+  admitsToken: (token: string) => boolean = () => false;
   private readonly port = freePort();
   private programs: Program[] = [];
   private booted?: { dir: string; ca: string; front: Server };
@@ -56,7 +58,8 @@ export class Kubernetes {
     const ca = (await createAuthority(dir)).cert;
     const [server, admin] = await Promise.all([issueServer(dir), issueAdmin(dir)]);
     const apiPort = freePort();
-    this.booted = { dir, ca, front: createFront({ apiPort, ca, server, admin, version: () => this.version }) };
+    const live = { version: () => this.version, admitsToken: (token: string) => this.admitsToken(token) };
+    this.booted = { dir, ca, front: createFront({ apiPort, ca, server, admin, ...live }) };
     writeFileSync(this.kubeconfig, kubeconfigText("rig", this.credentials(apiPort, admin)), { mode: 0o600 });
 
     const [etcd, peer] = [freePort(), freePort()].map((port) => `http://127.0.0.1:${port}`);

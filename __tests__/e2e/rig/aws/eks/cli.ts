@@ -1,0 +1,27 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+export const tokenFor = (cluster: string, region: string) => `k8s-aws-v1.${cluster}.${region}`;
+
+const SCRIPT = `#!/bin/sh
+[ "$1 $2" = "eks get-token" ] || { echo "The rig's aws plays only eks get-token." >&2; exit 2; }
+shift 2
+while [ $# -gt 0 ]; do
+  case "$1" in
+    --cluster-name) cluster=$2 ;;
+    --region) region=$2 ;;
+    --output | --profile) ;;
+    *) echo "Unknown option $1" >&2; exit 2 ;;
+  esac
+  shift 2
+done
+printf '{"apiVersion":"client.authentication.k8s.io/v1beta1","kind":"ExecCredential","status":{"token":"%s"}}' "${tokenFor("$cluster", "$region")}"
+`;
+
+/** Writes a stand-in for the AWS CLI, and gives the folder to put on PATH. */
+export function installAwsCli(scratch: string) {
+  const bin = join(scratch, "bin");
+  mkdirSync(bin, { recursive: true });
+  writeFileSync(join(bin, "aws"), SCRIPT, { mode: 0o755 });
+  return bin;
+}
