@@ -46,7 +46,12 @@ export default tseslint.config(
   layer("lib/config/**", ["terraform", "modules", "stacks", "cli"], noCdktf),
   layer("lib/terraform/**", ["config", "modules", "stacks", "cli"]),
   families.map((family) =>
-    layer(`lib/modules/${family}/**`, ["config", "stacks", "cli", ...families.filter((other) => other !== family)]),
+    layer(`lib/modules/${family}/**`, [
+      "config",
+      "stacks",
+      "cli",
+      ...families.filter((other) => other !== family && !(family === "vcluster" && other === "addons")),
+    ]),
   ),
   layer("lib/stacks/**", ["cli"]),
 );

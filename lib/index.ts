@@ -37,6 +37,25 @@ export { TalosCluster, type Machine, type TalosClusterProps } from "./modules/ta
 export { TalosConfigs, type TalosConfigsProps } from "./modules/talos/machine-configs";
 export { dataVolumePatch, diskOfSize } from "./modules/talos/patches";
 
+export type { EksAddonOverrides } from "./core/aws/eks";
+export { withGpus } from "./core/gpu";
+export type { Thresholds } from "./core/headroom";
+export { UNREGISTERED_TAINT, type KarpenterPool, type PoolLimits } from "./core/karpenter";
+export { ON_CONTROL_PLANES, type OwnIdentity, type Placement } from "./modules/addons/addon";
+export { Headroom, type HeadroomPool, type HeadroomProps } from "./modules/addons/headroom";
+export { Karpenter, KarpenterCrds, type KarpenterProps } from "./modules/addons/karpenter";
+export { KarpenterNodePool, type KarpenterNodePoolProps, type TalosBoot } from "./modules/addons/karpenter-pool";
+export { NvidiaDevicePlugin } from "./modules/addons/nvidia-device-plugin";
+export { KubernetesObjects, type KubernetesObject, type KubernetesObjectsProps } from "./modules/addons/objects";
+export { SpotHandler } from "./modules/addons/spot-handler";
+export { ManagedAddon, type ManagedAddonProps } from "./modules/aws/eks/addons";
+export { EksCluster, type EksClusterProps } from "./modules/aws/eks/cluster";
+export { ManagedNodeGroup, type ManagedNodeGroupProps } from "./modules/aws/eks/node-group";
+export { EksNodeRole, PodRole } from "./modules/aws/eks/roles";
+export { karpenterStatements } from "./modules/aws/policies/karpenter";
+export { InterruptionQueue } from "./modules/aws/sqs";
+
+export { EksStack } from "./stacks/eks";
 export { createStack } from "./stacks";
 export { TalosAwsStack } from "./stacks/talos-aws";
 export { ClusterStack, type ClusterStackProps } from "./terraform/stack";

@@ -1,8 +1,12 @@
+import type { Thresholds } from "./headroom";
 import { nodeLabelProblems, taintRule, type Taint } from "./kubernetes";
 import { problem, under, wholeNumberRule, type Problem } from "./problems";
 
 /** The label that names a node's pool. */
 export const POOL_LABEL = "cdktf-clusters/pool";
+
+/** The label of a spot pool's nodes. */
+export const SPOT_LABEL = { "cdktf-clusters/spot": "true" } as const;
 
 export const AUTOSCALERS = ["cluster-autoscaler", "karpenter"] as const;
 export type Autoscaler = (typeof AUTOSCALERS)[number];
@@ -26,6 +30,16 @@ export interface PoolNodes {
   readonly extensions?: readonly string[];
   /** @default 50 */
   readonly rootVolumeSizeGiB?: number;
+  /**
+   * The thresholds that a `Headroom` holds the pool to. A group is then tagged so that placeholders do not keep its nodes.
+   * @default the pool grows when a pod cannot be scheduled
+   */
+  readonly scaleUpAt?: Thresholds;
+  /**
+   * Whether the nodes have NVIDIA GPUs. `withGpus` sets it, with the labels and the taint that go with it.
+   * @default false
+   */
+  readonly gpu?: boolean;
 }
 
 /** A set of like workers that Cluster Autoscaler grows and shrinks. */
@@ -37,8 +51,8 @@ export interface WorkerPool extends PoolNodes {
 }
 
 /** The labels of a pool's nodes. Both the machine config and the autoscaler's tags come from here. */
-export function poolLabels(name: string, pool: Pick<WorkerPool, "labels">): Record<string, string> {
-  return { ...pool.labels, [POOL_LABEL]: name };
+export function poolLabels(name: string, pool: Pick<PoolNodes, "labels" | "spot">): Record<string, string> {
+  return { ...pool.labels, ...(pool.spot && SPOT_LABEL), [POOL_LABEL]: name };
 }
 
 /** Kubernetes is tested with up to 5,000 nodes. */

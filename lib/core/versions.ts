@@ -54,7 +54,15 @@ export const CHARTS = {
   "aws-load-balancer-controller": { repository: "https://aws.github.io/eks-charts", version: "3.5.0" },
   "karpenter-crd": { repository: "oci://public.ecr.aws/karpenter", version: "1.14.1" },
   karpenter: { repository: "oci://public.ecr.aws/karpenter", version: "1.14.1" },
+  "cluster-proportional-autoscaler": {
+    repository: "https://kubernetes-sigs.github.io/cluster-proportional-autoscaler",
+    version: "1.1.0",
+  },
+  "aws-node-termination-handler": { repository: "oci://public.ecr.aws/aws-ec2/helm", version: "0.27.6" },
+  "nvidia-device-plugin": { repository: "https://nvidia.github.io/k8s-device-plugin", version: "0.20.0" },
 } as const satisfies Record<string, Chart>;
+
+export const IMAGES = { pause: "registry.k8s.io/pause:3.10", proportionalAutoscalerTag: "v1.10.3" } as const;
 
 export type ChartName = keyof typeof CHARTS;
 

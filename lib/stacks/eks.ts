@@ -31,6 +31,7 @@ import { TerraformData } from "../terraform/providers/terraform-data";
 import { addAwsProvider, awsPins, identityOf, vpcPropsOf } from "./aws-parts";
 import { EnvironmentStack } from "./environment-stack";
 import { addNodePools, installKarpenter } from "./karpenter-parts";
+import { addPoolAddons } from "./pool-addons";
 
 /** Selects the nodes of `system_nodes`, which no pool's scaling takes away. */
 export const ON_SYSTEM_NODES = { [POOL_LABEL]: SYSTEM_POOL };
@@ -115,6 +116,7 @@ export class EksStack extends EnvironmentStack {
     // Last, because its webhook refuses every new Service while it is starting.
     if (v.enable_lb_controller) this.addLoadBalancerController();
     this.nodePools = karpenter?.addPools() ?? {};
+    addPoolAddons(this, v, this.addons, "eks", { nodeSelector: ON_SYSTEM_NODES });
     this.addOutputs((karpenter?.nodeRole ?? nodeRole).resource.arn, karpenter?.role.resource.arn ?? "");
   }
 

@@ -34,6 +34,7 @@ import { dataVolumePatch, diskOfSize } from "../modules/talos/patches";
 import { addAwsProvider, awsPins, identityOf, vpcPropsOf } from "./aws-parts";
 import { EnvironmentStack } from "./environment-stack";
 import { addNodePools, installKarpenter } from "./karpenter-parts";
+import { addPoolAddons } from "./pool-addons";
 import { addTalosOutputs, startAddons, talosConfigProps, talosPins } from "./talos-parts";
 
 /** Talos on EC2, from the VPC to the autoscaler. */
@@ -143,6 +144,7 @@ export class TalosAwsStack extends EnvironmentStack {
     this.addons = startAddons(this, v, this.configs, this.cluster);
     const karpenter = this.installAddons(v);
     this.nodePools = karpenter ? this.addNodePools(v, images, karpenter) : {};
+    addPoolAddons(this, v, this.addons, "talos");
     this.addOutputs(v, hasFixedWorkers);
   }
 

@@ -1,5 +1,7 @@
 import type { z } from "zod";
 import { mapValues } from "../../core/collections";
+import { hasNvidiaGpu, withGpus } from "../../core/gpu";
+import type { Thresholds } from "../../core/headroom";
 import { CONSOLIDATION_POLICIES, type KarpenterPool } from "../../core/karpenter";
 import { formatTaint, parseTaint, TAINT_EFFECTS } from "../../core/kubernetes";
 import { AUTOSCALERS, type Autoscaler, type PoolNodes, type WorkerPool } from "../../core/pools";
@@ -60,6 +62,12 @@ export const poolSettings = {
   taints: set(taint).default([]).describe("Node taints, as `key=value:Effect` or `key:Effect`."),
   availability_zones: zones.optional().describe("Some of the cluster's zones. Defaults to all of them."),
   root_volume_size: number().optional().describe("In GiB. Defaults to the cluster's `root_volume_size`."),
+  scale_up_at: object({
+    memory_percent: number().optional().describe("From 30 to 95."),
+    cpu_percent: number().optional().describe("From 30 to 95."),
+  })
+    .optional()
+    .describe("Grows the pool when pods request more than this share of it, before any has to wait."),
   ...karpenterSettings,
 };
 
@@ -83,8 +91,18 @@ export function autoscalerVariable(usual: Autoscaler): Schema<Autoscaler> {
   return oneOf(AUTOSCALERS).default(usual).describe("What scales the pools.");
 }
 
+export function thresholdsOf({ scale_up_at: at }: PoolVariables): Thresholds | undefined {
+  return at && { memoryPercent: at.memory_percent, cpuPercent: at.cpu_percent };
+}
+
+export function isGpuPool(pool: PoolVariables): boolean {
+  const kinds = pool.instance_types ?? pool.instance_categories ?? [];
+  return kinds.length > 0 && kinds.every(hasNvidiaGpu);
+}
+
 function nodesOf(pool: PoolVariables, rootVolumeSizeGiB?: number): PoolNodes {
-  return {
+  const nodes = {
+    scaleUpAt: thresholdsOf(pool),
     spot: pool.spot,
     labels: pool.labels,
     taints: pool.taints.flatMap((written) => parseTaint(written) ?? []),
@@ -93,6 +111,7 @@ function nodesOf(pool: PoolVariables, rootVolumeSizeGiB?: number): PoolNodes {
     extensions: pool.talos_extensions,
     rootVolumeSizeGiB: pool.root_volume_size ?? rootVolumeSizeGiB,
   };
+  return isGpuPool(pool) ? withGpus(nodes) : nodes;
 }
 
 /** The pools under Cluster Autoscaler, and none under Karpenter. One that lacks a required setting is left out. */
@@ -121,4 +140,22 @@ export function karpenterPools(v: PoolsVariables, rootVolumeSizeGiB?: number): R
     terminationGracePeriod: pool.termination_grace_period,
     amiVersion: pool.ami_version,
   }));
+}
+
+/** Every pool, whichever autoscaler has it. */
+export function scalingPools(v: PoolsVariables): Record<string, WorkerPool | KarpenterPool> {
+  return { ...groupPools(v), ...karpenterPools(v) };
+}
+
+export function poolAddonNeeds(
+  v: PoolsVariables,
+  system: "talos" | "eks",
+): Record<"spotHandler" | "devicePlugin" | "headroom", boolean> {
+  const pools = Object.values(v.worker_pools);
+  return {
+    // Karpenter and EKS's managed groups drain their own spot nodes.
+    spotHandler: system === "talos" && v.autoscaler === "cluster-autoscaler" && pools.some(({ spot }) => spot),
+    devicePlugin: pools.some(isGpuPool),
+    headroom: pools.some(({ scale_up_at }) => scale_up_at),
+  };
 }

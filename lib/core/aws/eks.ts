@@ -1,3 +1,4 @@
+import { hasNvidiaGpu } from "../gpu";
 import { cidrRule, contains } from "../cidr";
 import type { WorkerPool } from "../pools";
 import { patternRule, problem, wholeNumberRule, type Problem, type Rule } from "../problems";
@@ -86,7 +87,7 @@ const systemTypeRule: Rule<string> = (type) =>
 /** The EKS image that has the drivers for a type's accelerators. */
 export function eksAmiType(type: string): string {
   const arm = architectureOf(type) === "arm64";
-  const drivers = /^(inf|trn)\d/.test(type) ? "NEURON" : /^(?!g4ad)(g|gr|p)\d/.test(type) ? "NVIDIA" : "STANDARD";
+  const drivers = /^(inf|trn)\d/.test(type) ? "NEURON" : hasNvidiaGpu(type) ? "NVIDIA" : "STANDARD";
   return `AL2023_${arm ? "ARM_64" : "x86_64"}_${drivers}`;
 }
 

@@ -1,4 +1,5 @@
 import { sortedEntries } from "../collections";
+import { GPU_RESOURCE } from "../gpu";
 import { dnsLabelRule } from "../names";
 import { poolLabels, poolSchedulingProblems, poolSizeProblems, type WorkerPool } from "../pools";
 import { problem, type Problem, type Rule } from "../problems";
@@ -16,6 +17,9 @@ export function discoveryTag(clusterName: string): { readonly key: string; reado
   return { key: `${PREFIX}/${clusterName}`, value: "owned" };
 }
 
+/** Its value, the GPUs of one node, is known only to EC2. */
+export const GPU_COUNT_TAG = `${PREFIX}/node-template/resources/${GPU_RESOURCE}`;
+
 /** What the autoscaler imagines a pool's node to be while the group is empty. */
 export function nodeTemplateTags(name: string, pool: WorkerPool): Tags {
   const storage = allocatableStorageMiB(pool.rootVolumeSizeGiB ?? DEFAULT_ROOT_VOLUME_GIB);
@@ -26,6 +30,8 @@ export function nodeTemplateTags(name: string, pool: WorkerPool): Tags {
       `${value}:${effect}`,
     ]),
     [`${PREFIX}/node-template/resources/ephemeral-storage`, `${storage}Mi`],
+    // Placeholders count as use, and the autoscaler would consider no node that is more than half used.
+    ...(pool.scaleUpAt ? [[`${PREFIX}/node-template/autoscaling-options/scaledownutilizationthreshold`, "1"]] : []),
   ]) as Tags;
 }
 

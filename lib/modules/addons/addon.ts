@@ -20,11 +20,18 @@ export interface AddonProps extends Dependent {
 export class Addon extends Construct {
   readonly release: Release;
 
-  protected constructor(scope: Construct, id: string, chart: ChartName, values: object, props: AddonProps) {
+  protected constructor(
+    scope: Construct,
+    id: string,
+    chart: ChartName,
+    values: object,
+    props: AddonProps,
+    releaseName: string = chart,
+  ) {
     super(scope, id);
     const { overrides = {}, wait = true, dependsOn } = props;
     this.release = new Release(this, "Resource", {
-      name: chart,
+      name: releaseName,
       chart,
       namespace: "kube-system",
       repository: literal(overrides.repository ?? CHARTS[chart].repository),
@@ -40,7 +47,18 @@ export class Addon extends Construct {
   }
 }
 
+/** The Helm values that say on which nodes a chart's pods run. */
+export interface Placement {
+  readonly nodeSelector: Readonly<Record<string, string>>;
+  readonly tolerations?: readonly object[];
+}
+
 const CONTROL_PLANE = "node-role.kubernetes.io/control-plane";
+
+export const ON_CONTROL_PLANES: Placement = {
+  nodeSelector: { [CONTROL_PLANE]: "" },
+  tolerations: [{ key: CONTROL_PLANE, operator: "Exists", effect: "NoSchedule" }],
+};
 
 /**
  * Runs a controller with the control planes' instance role. At a hop limit of 1 only the host's network reaches the
@@ -49,8 +67,7 @@ const CONTROL_PLANE = "node-role.kubernetes.io/control-plane";
 export const WITH_CONTROL_PLANE_ROLE = {
   hostNetwork: true,
   dnsPolicy: "Default",
-  nodeSelector: { [CONTROL_PLANE]: "" },
-  tolerations: [{ key: CONTROL_PLANE, operator: "Exists", effect: "NoSchedule" }],
+  ...ON_CONTROL_PLANES,
   updateStrategy: { type: "RollingUpdate", rollingUpdate: { maxSurge: 0, maxUnavailable: 1 } },
 } as const;
 

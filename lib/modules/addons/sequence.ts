@@ -24,6 +24,11 @@ export class AddonSequence {
     this.waiting = false;
   }
 
+  /** The props of an add-on that comes after everything so far. */
+  propsFor(name: ChartName, needs: readonly ITerraformDependable[] = []): AddonProps {
+    return { overrides: this.settings[name], wait: this.waiting, dependsOn: [...this.previous, ...needs] };
+  }
+
   /** Installs an add-on that later ones need in order to run. */
   foundation(
     name: ChartName,
@@ -38,9 +43,8 @@ export class AddonSequence {
     install: (props: AddonProps) => Addon,
     needs: readonly ITerraformDependable[] = [],
   ): Addon | undefined {
-    const overrides = this.settings[name];
-    if (overrides?.enabled === false) return undefined;
-    const addon = install({ overrides, wait: this.waiting, dependsOn: [...this.previous, ...needs] });
+    if (this.settings[name]?.enabled === false) return undefined;
+    const addon = install(this.propsFor(name, needs));
     this.previous = [addon.release];
     return addon;
   }

@@ -2,10 +2,10 @@ import { AutoscalingGroup, type AutoscalingGroupConfig } from "@cdktf/provider-a
 import { LaunchTemplate } from "@cdktf/provider-aws/lib/launch-template";
 import { Token } from "cdktf";
 import { Construct } from "constructs";
-import { groupProblems, groupTagCountRule, groupTags, groupZoneProblems } from "../../core/aws/groups";
+import { GPU_COUNT_TAG, groupProblems, groupTagCountRule, groupTags, groupZoneProblems } from "../../core/aws/groups";
 import { idRule } from "../../core/aws/ids";
 import { architectureOf } from "../../core/aws/instance-types";
-import { clusterTags, type ClusterIdentity } from "../../core/aws/tags";
+import { clusterTags, type ClusterIdentity, type Tags } from "../../core/aws/tags";
 import { DEFAULT_ROOT_VOLUME_GIB, rootVolumeRule } from "../../core/aws/volumes";
 import { filterValues, mapValues, sortedEntries } from "../../core/collections";
 import { SMALLEST_NODE } from "../../core/nodes";
@@ -71,12 +71,28 @@ export class Asg extends Construct {
         props.network.privateSubnetIds,
         (_, zone) => pool.availabilityZones?.includes(zone) ?? true,
       );
-      const launchTemplate = this.launchTemplate(poolScope, name, pool, Object.keys(subnets));
-      return { launchTemplate, group: this.group(poolScope, name, pool, launchTemplate, Object.values(subnets)) };
+      const facts = new InstanceTypeFacts(poolScope, "types", pool.instanceTypes);
+      const launchTemplate = this.launchTemplate(poolScope, name, pool, facts, Object.keys(subnets));
+      const tags = groupTags(props.clusterName, clusterTags(props), name, pool);
+      const gpus: Tags = pool.gpu
+        ? {
+            [GPU_COUNT_TAG]: hcl`min([for type in ${facts.describe(pool.instanceTypes)} : sum(type.gpus[*].count)]...)`,
+          }
+        : {};
+      return {
+        launchTemplate,
+        group: this.group(poolScope, name, pool, launchTemplate, Object.values(subnets), { ...tags, ...gpus }),
+      };
     });
   }
 
-  private launchTemplate(scope: Construct, name: string, pool: AsgPool, zones: readonly string[]): LaunchTemplate {
+  private launchTemplate(
+    scope: Construct,
+    name: string,
+    pool: AsgPool,
+    facts: InstanceTypeFacts,
+    zones: readonly string[],
+  ): LaunchTemplate {
     const { props } = this;
     const [firstType = ""] = pool.instanceTypes;
     const image = props.images.image(architectureOf(firstType), pool.amiId);
@@ -121,7 +137,7 @@ export class Asg extends Construct {
       ],
       tags,
       dependsOn: props.dependsOn && [...props.dependsOn],
-      lifecycle: { precondition: [...poolConditions(scope, launch, pool, zones), config.fits] },
+      lifecycle: { precondition: [...poolConditions(facts, launch, pool, zones), config.fits] },
     });
   }
 
@@ -131,9 +147,9 @@ export class Asg extends Construct {
     pool: AsgPool,
     template: LaunchTemplate,
     subnetIds: string[],
+    tags: Tags,
   ): AutoscalingGroup {
     const { props } = this;
-    const tags = literal(groupTags(props.clusterName, clusterTags(props), name, pool));
     return new AutoscalingGroup(scope, "Resource", {
       name: `${props.clusterName}-${name}`,
       minSize: pool.minSize,
@@ -145,14 +161,18 @@ export class Asg extends Construct {
       suspendedProcesses: ["AZRebalance"],
       ...launchSettings(pool, template),
       // Instances get their tags from the launch template, at launch.
-      tag: sortedEntries(tags).map(([key, value]) => ({ key, value, propagateAtLaunch: false })),
+      tag: sortedEntries(literal(tags)).map(([key, value]) => ({ key, value, propagateAtLaunch: false })),
       dependsOn: props.network.ready && [props.network.ready],
     });
   }
 }
 
-function poolConditions(scope: Construct, launch: Launch, pool: AsgPool, zones: readonly string[]): Condition[] {
-  const facts = new InstanceTypeFacts(scope, "types", pool.instanceTypes);
+function poolConditions(
+  facts: InstanceTypeFacts,
+  launch: Launch,
+  pool: AsgPool,
+  zones: readonly string[],
+): Condition[] {
   const shapes = hcl`distinct([for type in ${facts.describe(pool.instanceTypes)} : format("%d vCPU with %d MiB", type.default_vcpus, type.memory_size)])`;
   const alike = condition(
     hcl`length(${shapes}) == 1`,

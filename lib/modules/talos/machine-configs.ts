@@ -1,6 +1,7 @@
 import { TerraformLocal } from "cdktf";
 import { Construct } from "constructs";
 import { mapValues } from "../../core/collections";
+import { TALOS_GPU_PATCH } from "../../core/gpu";
 import { DEFAULT_POD_CIDR, DEFAULT_SERVICE_CIDR, KUBERNETES_API_PORT, type Cni } from "../../core/kubernetes";
 import { clusterNameRule } from "../../core/names";
 import {
@@ -158,12 +159,13 @@ export class TalosConfigs extends Construct {
   /** The config with which a new instance of a pool joins, labelled and tainted. */
   poolConfig(
     name: string,
-    pool: Pick<WorkerPool, "labels" | "taints" | "extensions">,
+    pool: Pick<WorkerPool, "labels" | "spot" | "taints" | "extensions" | "gpu">,
     more: readonly ConfigPatch[] = [],
   ): string {
     const patches = [
       schedulingPatch(poolLabels(name, pool), pool.taints ?? []),
       ...(pool.extensions ? [this.installer(pool.extensions)] : []),
+      ...(pool.gpu ? [TALOS_GPU_PATCH] : []),
       ...more,
     ];
     const own = new TerraformLocal(this, `pool_${name}_patches`, asText(patches));

@@ -20,6 +20,10 @@ export function rolePatches(role: NodeRole, settings: ClusterSettings): ConfigPa
   const patches: (ConfigPatch | false)[] = [
     { cluster: { network: { podSubnets: [podCidr], serviceSubnets: [serviceCidr] } } },
     certSANs.length > 0 && { machine: { certSANs }, ...(controlPlane && { cluster: { apiServer: { certSANs } } }) },
+    // A pod that asks for a GPU then tolerates a GPU node's taint. Always on, so that adding a pool restarts no API server.
+    controlPlane && {
+      cluster: { apiServer: { extraArgs: { "enable-admission-plugins": "ExtendedResourceToleration" } } },
+    },
     cni !== "flannel" && { cluster: { network: { cni: { name: "none" } } } },
     // Cilium takes over kube-proxy's work.
     cni === "cilium" && controlPlane && { cluster: { proxy: { disabled: true } } },

@@ -17,6 +17,7 @@ import { awsAccess, awsChecks, awsClaim } from "../../variables/aws";
 import { commonChecks, releaseProblems, unusedAddonProblems } from "../../variables/common";
 import { autoscalerChecks, eachPool, poolZoneProblems } from "../../variables/pool-checks";
 import { groupPools, karpenterPools } from "../../variables/pools";
+import { scalingChecks } from "../../variables/scaling-checks";
 import { eksVariables, systemPoolOf, type EksVariables } from "./variables";
 
 /** One large node keeps about this many addresses ready for its pods. */
@@ -85,7 +86,14 @@ const nodeChecks: Check<EksVariables>[] = [
 /** `platform = "eks"`. */
 export const eks: Platform<typeof eksVariables> = {
   variables: eksVariables,
-  checks: [...commonChecks, ...awsChecks, ...autoscalerChecks, ...networkChecks, ...nodeChecks],
+  checks: [
+    ...commonChecks,
+    ...awsChecks,
+    ...autoscalerChecks,
+    ...scalingChecks("eks"),
+    ...networkChecks,
+    ...nodeChecks,
+  ],
   awsAccess,
   claims: (v) => [
     awsClaim(v, "cluster_name", `the AWS names that begin with ${v.cluster_name.toLowerCase()}`),

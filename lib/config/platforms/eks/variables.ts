@@ -16,6 +16,7 @@ import { anyMap, flag, list, number, object, set, text } from "../../types";
 import { awsVariables } from "../../variables/aws";
 import { addonsVariable, commonVariables } from "../../variables/common";
 import { autoscalerVariable, poolSettings, workerPools } from "../../variables/pools";
+import { POOL_CHARTS } from "../../variables/scaling-checks";
 
 const systemNodes = object({
   instance_types: list(text()).default(["t3.large"]).describe("Types of one size and architecture."),
@@ -54,7 +55,13 @@ export const eksVariables = {
   }),
   autoscaler: autoscalerVariable("karpenter"),
   enable_lb_controller: flag().default(true).describe("Installs the AWS load balancer controller."),
-  addons: addonsVariable(["cluster-autoscaler", "karpenter-crd", "karpenter", "aws-load-balancer-controller"]),
+  addons: addonsVariable([
+    "cluster-autoscaler",
+    "karpenter-crd",
+    "karpenter",
+    "aws-load-balancer-controller",
+    ...POOL_CHARTS,
+  ]),
   eks_addons: object(fromKeys(EKS_ADDONS, () => eksAddon.optional()))
     .default({})
     .describe(`Changes to the add-ons that EKS manages: ${EKS_ADDONS.map((name) => `\`${name}\``).join(", ")}.`),

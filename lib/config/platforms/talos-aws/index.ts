@@ -8,6 +8,7 @@ import type { Platform } from "../../platform";
 import { awsAccess, awsChecks, awsClaim } from "../../variables/aws";
 import { commonChecks, unusedAddonProblems } from "../../variables/common";
 import { autoscalerChecks } from "../../variables/pool-checks";
+import { scalingChecks } from "../../variables/scaling-checks";
 import { clusterRangeProblems, podRangeSizeProblems, talosChecks } from "../../variables/talos";
 import { nodeChecks } from "./node-checks";
 import {
@@ -99,6 +100,7 @@ export const talosAws: Platform<typeof talosAwsVariables> = {
     ...talosChecks,
     ...awsChecks,
     ...autoscalerChecks,
+    ...scalingChecks("talos"),
     ...nodeChecks,
     ...networkChecks,
     ...controllerChecks,

@@ -14,6 +14,7 @@ import { flag, map, number, object, oneOf, text } from "../../types";
 import { awsVariables } from "../../variables/aws";
 import { addonsVariable, commonVariables } from "../../variables/common";
 import { autoscalerVariable, groupPools, karpenterPools, poolSettings, workerPools } from "../../variables/pools";
+import { POOL_CHARTS } from "../../variables/scaling-checks";
 import { extensions, talosVariables } from "../../variables/talos";
 
 const amiId = text(idRule("ami"));
@@ -84,6 +85,8 @@ export const talosAwsVariables = {
     "karpenter-crd",
     "karpenter",
     "aws-load-balancer-controller",
+    "aws-node-termination-handler",
+    ...POOL_CHARTS,
   ]),
 };
 
