@@ -34,3 +34,15 @@ export function fromKeys<T>(keys: readonly string[], valueOf: (key: string) => T
 export function isMap(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
+
+/** Merges as Helm merges values files, `null` removing a key. */
+export function merged(
+  ours: Readonly<Record<string, unknown>>,
+  theirs: Readonly<Record<string, unknown>>,
+): Record<string, unknown> {
+  const entries = Object.entries({ ...ours, ...theirs }).map(([key, value]) => {
+    const base = ours[key];
+    return [key, isMap(base) && isMap(value) ? merged(base, value) : value];
+  });
+  return Object.fromEntries(entries.filter(([, value]) => value !== null)) as Record<string, unknown>;
+}

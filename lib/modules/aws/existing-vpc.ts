@@ -62,12 +62,13 @@ export class ExistingVpc extends Construct implements VpcLayout {
       ...props.clusterCidrs.map((cidr) =>
         condition(
           clearOf(cidr),
-          `${props.vpcId} overlaps the cluster's range ${cidr}. Choose another pod or service range.`,
+          `${props.vpcId} overlaps the cluster's range ${cidr}. Change that range, or choose another VPC.`,
         ),
       ),
     ];
     this.vpcId = new DataAwsVpc(this, "Resource", { id: props.vpcId, lifecycle: { postcondition } }).id;
-    this.privateSubnetIds = this.subnetsByZone("private", props.privateSubnetIds);
+    const onlyPublic = props.privateSubnetIds.length === 0 && Boolean(props.publicSubnetIds?.length);
+    this.privateSubnetIds = onlyPublic ? {} : this.subnetsByZone("private", props.privateSubnetIds);
     this.publicSubnetIds = props.publicSubnetIds?.length ? this.subnetsByZone("public", props.publicSubnetIds) : {};
   }
 

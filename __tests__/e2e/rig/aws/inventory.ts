@@ -32,6 +32,7 @@ export async function inventory({ config }: Moto): Promise<string[]> {
     "load-balancer": (await elb.describeLoadBalancers({})).LoadBalancers?.map((item) => item.LoadBalancerName),
     "target-group": (await elb.describeTargetGroups({})).TargetGroups?.map((item) => item.TargetGroupName),
     role: (await iam.listRoles({})).Roles?.map((item) => item.RoleName),
+    user: (await iam.listUsers({})).Users?.map((item) => item.UserName),
     policy: (await iam.listPolicies({ Scope: "Local" })).Policies?.map((item) => item.PolicyName),
     "instance-profile": (await iam.listInstanceProfiles({})).InstanceProfiles?.map((item) => item.InstanceProfileName),
     queue: (await new SQS(config).listQueues({})).QueueUrls?.map((url) => url.split("/").at(-1)),

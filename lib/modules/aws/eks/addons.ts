@@ -2,7 +2,7 @@ import { DataAwsEksAddonVersion } from "@cdktf/provider-aws/lib/data-aws-eks-add
 import { EksAddon } from "@cdktf/provider-aws/lib/eks-addon";
 import { Construct } from "constructs";
 import { eksAddonVersionRule, type EksAddonOverrides } from "../../../core/aws/eks";
-import { isMap } from "../../../core/collections";
+import { merged } from "../../../core/collections";
 import { problem } from "../../../core/problems";
 import { hcl, literal } from "../../../terraform/expressions";
 import type { Dependent } from "../../../terraform/meta-arguments";
@@ -28,15 +28,6 @@ export interface ManagedAddonProps extends Dependent {
   readonly identity?: { readonly serviceAccount: string; readonly role: Role };
   /** @default none */
   readonly overrides?: EksAddonOverrides;
-}
-
-/** Merges as Helm merges values files, `null` removing a key. EKS takes only one document. */
-function merged(ours: Readonly<Record<string, unknown>>, theirs: Readonly<Record<string, unknown>>): object {
-  const entries = Object.entries({ ...ours, ...theirs }).map(([key, value]) => {
-    const base = ours[key];
-    return [key, isMap(base) && isMap(value) ? merged(base, value) : value];
-  });
-  return Object.fromEntries(entries.filter(([, value]) => value !== null));
 }
 
 /** An add-on that EKS installs. Its version moves when the cluster is upgraded, and not when AWS changes its default. */
