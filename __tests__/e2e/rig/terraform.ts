@@ -38,7 +38,8 @@ export class Terraform {
 
   get env() {
     const automation = { TF_IN_AUTOMATION: "1", TF_INPUT: "0", TF_CLI_ARGS: "-no-color" };
-    return { TF_CLI_CONFIG_FILE: this.cliConfig, ...automation, ...this.context().env };
+    // Collecting garbage less often saves a fifth of the time that loading the AWS provider's schema takes.
+    return { TF_CLI_CONFIG_FILE: this.cliConfig, GOGC: "400", ...automation, ...this.context().env };
   }
 
   async start(engine: Engine, args: string[]) {
