@@ -48,3 +48,47 @@ export function reservedRangeRule(cidr: string): string | undefined {
   const reserved = ["0.0.0.0/8", "127.0.0.0/8", "169.254.0.0/16", "224.0.0.0/4"].find((range) => overlaps(range, cidr));
   return reserved && `overlaps the reserved range ${reserved}; choose a private range, such as part of 10.0.0.0/8`;
 }
+
+/** `192.168.30.31`, from `192.168.30.31/24`. */
+export function hostOf(address: string): string {
+  return address.replace(/\/.*/, "");
+}
+
+/** `192.168.30.0/24`, from `192.168.30.31/24`. */
+export function networkOf(address: string): string {
+  return subnet(address, prefixLength(address), 0);
+}
+
+/** `255.255.255.0`, from `192.168.30.31/24`. */
+export function netmaskOf(address: string): string {
+  return IPv4.subnetMaskFromPrefixLength(prefixLength(address)).toString();
+}
+
+/** Whether a host may have `ip` on the subnet of `address`: inside it, and neither its first nor its last address. */
+export function isHostOn(address: string, ip: string): boolean {
+  const ends = [IPv4.networkAddressFromCIDR(address), IPv4.broadcastAddressFromCIDR(address)].map(String);
+  return contains(address, `${ip}/32`) && !ends.includes(ip);
+}
+
+/** One IPv4 address. Leading zeros are refused, as some tools read them as octal. */
+export function ipRule(ip: string): string | undefined {
+  return IPv4.isValidFourPartDecimal(ip)
+    ? undefined
+    : "not an IPv4 address; write one such as 192.168.1.10, with no prefix length or leading zeros";
+}
+
+/** An address that a machine on a network can have. */
+export function hostIpRule(ip: string): string | undefined {
+  return ipRule(ip) ?? reservedRangeRule(`${ip}/32`);
+}
+
+/** A machine's address with the prefix length of its subnet. */
+export function interfaceAddressRule(address: string): string | undefined {
+  if (!ipRule(address)) return `add the subnet's prefix length, as in ${address}/24`;
+  if (ipRule(hostOf(address)) || !/^[^/]+\/([89]|[12]\d|30)$/.test(address)) {
+    return "write an IPv4 address and a prefix length from /8 to /30, as in 192.168.1.10/24, with no leading zeros";
+  }
+  return isHostOn(address, hostOf(address))
+    ? hostIpRule(hostOf(address))
+    : "is the first or last address of its subnet, which no machine can have; choose another";
+}

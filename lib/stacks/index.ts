@@ -2,6 +2,8 @@ import type { Construct } from "constructs";
 import type { Environment } from "../config/environment";
 import { EksStack } from "./eks";
 import type { EnvironmentStack } from "./environment-stack";
+import { MetalStack } from "./metal";
+import { ProxmoxStack } from "./proxmox";
 import { TalosAwsStack } from "./talos-aws";
 
 /** Adds the stack for an environment's platform to an app. */
@@ -11,5 +13,9 @@ export function createStack(scope: Construct, environment: Environment): Environ
       return new EksStack(scope, environment);
     case "aws":
       return new TalosAwsStack(scope, environment);
+    case "proxmox":
+      return new ProxmoxStack(scope, environment);
+    case "metal":
+      return new MetalStack(scope, environment);
   }
 }

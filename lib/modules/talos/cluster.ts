@@ -15,6 +15,7 @@ import {
   type NodeCallArguments,
 } from "../../terraform/providers/talos";
 import { TerraformData } from "../../terraform/providers/terraform-data";
+import { INSTALL_TIMEOUT, TalosInstall } from "./install";
 import { KubernetesApi } from "./kubernetes-api";
 import type { TalosConfigs } from "./machine-configs";
 
@@ -22,12 +23,22 @@ export interface Machine {
   readonly address: string;
   /** Changes when the machine is replaced, so that the new one is configured afresh. */
   readonly id: string;
+  /**
+   * Where the machine waits in maintenance mode.
+   * @default `address`
+   */
+  readonly maintenanceAddress?: string;
 }
 
 export interface TalosClusterProps extends Dependent {
   readonly configs: TalosConfigs;
-  /** One for each of the configs' nodes, by name. Each has booted with its config as user data. */
+  /** One for each of the configs' nodes, by name. */
   readonly machines: Readonly<Record<string, Machine>>;
+  /**
+   * The machines wait in maintenance mode, and each is sent its config before the bootstrap.
+   * @default false: each has booted with its config as user data
+   */
+  readonly pushConfigs?: boolean;
   /**
    * A host that forwards both APIs to the control planes. Terraform dials only this, so the nodes may be private.
    * @default each node is dialled at its own address
@@ -35,8 +46,10 @@ export interface TalosClusterProps extends Dependent {
   readonly loadBalancerHost?: string;
 }
 
-/** Turns configured machines into a cluster: one bootstrap, the credentials, and later config changes. */
+/** Turns machines into a cluster: one bootstrap, the credentials, and later config changes. */
 export class TalosCluster extends Construct {
+  /** Present with `pushConfigs`. */
+  readonly install?: TalosInstall;
   readonly bootstrap: TalosMachineBootstrap;
   /** One block, keyed by node name. */
   readonly configApplies: TalosMachineConfigurationApply;
@@ -67,11 +80,27 @@ export class TalosCluster extends Construct {
     const [first = ""] = controlPlanes;
     this.machines = machines;
 
-    this.bootstrap = new TalosMachineBootstrap(this, "bootstrap", this.call(first), {
-      dependsOn: props.dependsOn && [...props.dependsOn],
-      // etcd is bootstrapped once, whichever control plane comes first later.
-      lifecycle: { ignoreChanges: "all" },
-    });
+    const nodeConfigs = hcl`${new TerraformLocal(this, "configs", configs.nodeConfigs)}`;
+    if (props.pushConfigs) {
+      const waiting = mapValues(machines, ({ id, address, maintenanceAddress = address }) => ({
+        id,
+        address: maintenanceAddress,
+      }));
+      const install = { configs, nodeConfigs, machines: waiting, dependsOn: props.dependsOn };
+      this.install = new TalosInstall(this, "install", install);
+    }
+
+    const timeouts = this.install && { create: INSTALL_TIMEOUT };
+    this.bootstrap = new TalosMachineBootstrap(
+      this,
+      "bootstrap",
+      { ...this.call(first), timeouts },
+      {
+        dependsOn: this.install ? [this.install.resource] : props.dependsOn && [...props.dependsOn],
+        // etcd is bootstrapped once, whichever control plane comes first later.
+        lifecycle: { ignoreChanges: "all" },
+      },
+    );
     const kubeconfig = new TalosClusterKubeconfig(this, "kubeconfig", this.call(first), {
       dependsOn: [this.bootstrap],
     });
@@ -89,7 +118,7 @@ export class TalosCluster extends Construct {
     };
     const api = { access: this.access, kubernetesVersion, controlPlane: first, bootstrap: this.bootstrap };
     this.ready = new KubernetesApi(this, "api", api).ready;
-    this.configApplies = this.applyConfigs([this.ready]);
+    this.configApplies = this.applyConfigs(nodeConfigs);
 
     const addresses = new TerraformLocal(this, "addresses", {
       endpoints: loadBalancerHost ? [loadBalancerHost] : controlPlanes,
@@ -109,28 +138,35 @@ export class TalosCluster extends Construct {
     return { client_configuration: configs.secrets.clientConfiguration, node, endpoint: loadBalancerHost ?? node };
   }
 
-  private applyConfigs(dependsOn: ITerraformDependable[]): TalosMachineConfigurationApply {
-    const { configs, machines } = this.props;
-    const ids = mapValues(machines, (machine) => machine.id);
-    const generations = forEach(new TerraformData(this, "machine", { triggers_replace: EACH_VALUE }), ids);
-    const inputs = new TerraformLocal(this, "configs", configs.nodeConfigs);
+  private applyConfigs(nodeConfigs: string): TalosMachineConfigurationApply {
+    const { install } = this;
+    const { machines } = this.props;
+    const addresses = mapValues(machines, (machine) => machine.address);
+    const generations = forEach(
+      new TerraformData(
+        this,
+        "machine",
+        { triggers_replace: EACH_VALUE, input: install && hcl`${addresses}[each.key]` },
+        { dependsOn: install && [install.resource] },
+      ),
+      mapValues(machines, (machine) => machine.id),
+    );
+    // `output` is unknown until the machine has its first config, so the provider plans no dry run in maintenance mode.
+    const node = install ? hcl`${generations}[each.key].output` : EACH_VALUE;
     const apply = new TalosMachineConfigurationApply(
       this,
       "config",
       {
-        ...this.call(EACH_VALUE),
-        machine_configuration_input: hcl`${inputs}[each.key]`,
+        ...this.call(node),
+        machine_configuration_input: hcl`${nodeConfigs}[each.key]`,
         apply_mode: "staged_if_needing_reboot",
         // When its dry run cannot reach a node, the provider falls back to a mode that may reboot, and keeps trying.
         // Giving up soon makes an unreachable node an error, instead of a node that reboots as it comes back.
-        timeouts: { update: "20s" },
+        timeouts: { create: install && INSTALL_TIMEOUT, update: "20s" },
       },
-      { dependsOn },
+      { dependsOn: [this.ready] },
     );
     apply.addOverride("lifecycle.replace_triggered_by", [`terraform_data.${generations.friendlyUniqueId}[each.key]`]);
-    return forEach(
-      apply,
-      mapValues(machines, (machine) => machine.address),
-    );
+    return forEach(apply, addresses);
   }
 }

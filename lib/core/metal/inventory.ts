@@ -1,0 +1,183 @@
+import { hostIpRule, hostOf, interfaceAddressRule, isHostOn, networkOf, overlaps } from "../cidr";
+import { sortedEntries } from "../collections";
+import {
+  duplicateProblems,
+  lanProblems,
+  macRule,
+  normalMac,
+  optionalProblem,
+  subnetOf,
+  type BondMode,
+  type Lan,
+  type LanNode,
+  type ManagementLink,
+  type Use,
+} from "../lan";
+import type { Nodes } from "../nodes";
+import { patternRule, problem, under, warning, type Path, type Problem } from "../problems";
+import { diskProblems, isSameDisk, type Disk } from "./disks";
+
+export interface Server extends LanNode {
+  /** The ports on the cluster's network. Two or more make a bond. */
+  readonly macAddresses: readonly string[];
+  /** Talos erases it. */
+  readonly installDisk: Disk;
+  /**
+   * Its free space becomes a volume at /var/mnt/data.
+   * @default none
+   */
+  readonly dataDisk?: Disk;
+  /** @default the inventory's */
+  readonly bondMode?: BondMode;
+  /** @default none */
+  readonly management?: ManagementLink;
+  /**
+   * Only for the inventory page.
+   * @default none
+   */
+  readonly ipmiAddress?: string;
+  /**
+   * What DHCP gives the server until it has a config, with its prefix length.
+   * @default `address`
+   */
+  readonly maintenanceAddress?: string;
+}
+
+/** The machine that runs dnsmasq. */
+export interface Pxe {
+  readonly serverAddress: string;
+  /**
+   * Leaves addresses to the network's own DHCP server, and answers only about booting.
+   * @default false
+   */
+  readonly proxyDhcp?: boolean;
+  /**
+   * The router of the network that the servers boot on.
+   * @default the cluster's gateway
+   */
+  readonly gateway?: string;
+  /**
+   * A web folder that holds copies of the kernel and initramfs.
+   * @default none: iPXE loads them from the Image Factory
+   */
+  readonly mirrorUrl?: string;
+}
+
+export interface Inventory extends Lan {
+  readonly nodes: Nodes<Server>;
+  /** @default active-backup */
+  readonly bondMode?: BondMode;
+  /** @default none: the servers boot from the ISO, or from a network boot service of your own */
+  readonly pxe?: Pxe;
+}
+
+/** Nothing for a server with one port. */
+export function bondModeOf(inventory: Inventory, server: Server): BondMode | undefined {
+  return server.macAddresses.length > 1 ? (server.bondMode ?? inventory.bondMode ?? "active-backup") : undefined;
+}
+
+/** With its prefix length. */
+export function bootAddressOf(server: Server): string {
+  return server.maintenanceAddress ?? server.address;
+}
+
+function serverProblems(server: Server, inventory: Inventory, subnet?: string): Problem[] {
+  const { macAddresses, installDisk, dataDisk, management } = server;
+  const managementRule = (address: string): string | undefined =>
+    interfaceAddressRule(address) ??
+    (subnet && overlaps(address, subnet) ? `overlaps the cluster's subnet ${subnet}; use another network` : undefined);
+  return [
+    ...problem(["macAddresses"], macAddresses.length === 0 && "is empty; list one port, or several for a bond"),
+    ...macAddresses.flatMap((mac, index) => problem(["macAddresses", index], macRule(mac))),
+    ...problem(["bondMode"], server.bondMode && macAddresses.length === 1 && "one port makes no bond; list another"),
+    ...under(["installDisk"], diskProblems(installDisk)),
+    ...under(["dataDisk"], dataDisk === undefined ? [] : diskProblems(dataDisk)),
+    ...problem(["dataDisk"], dataDisk && isSameDisk(dataDisk, installDisk) && "is the install disk; name another"),
+    ...optionalProblem(["management", "address"], management?.address, managementRule),
+    ...optionalProblem(["management", "macAddress"], management?.macAddress, macRule),
+    ...optionalProblem(["ipmiAddress"], server.ipmiAddress, hostIpRule),
+    ...optionalProblem(["maintenanceAddress"], server.maintenanceAddress, interfaceAddressRule),
+    ...warning(
+      ["maintenanceAddress"],
+      inventory.vlanId !== undefined &&
+        server.maintenanceAddress === undefined &&
+        `until it has a config the server sends no VLAN tag; set its address on the untagged network, unless ${hostOf(server.address)} works there too`,
+    ),
+  ];
+}
+
+function pxeProblems({ pxe, nodes, gateway }: Inventory): Problem[] {
+  if (!pxe) return [];
+  const booting = Object.entries(nodes).map(([name, node]) => [name, { ...node, address: bootAddressOf(node) }]);
+  const subnet = subnetOf(Object.fromEntries(booting) as Nodes<LanNode>)?.cidr;
+  const bootNetworkRule = (ip: string): string | undefined =>
+    hostIpRule(ip) ??
+    (subnet && !isHostOn(subnet, ip)
+      ? `is not on ${subnet}, where the servers boot; choose an address on it`
+      : undefined);
+  const elsewhere = subnet && subnet !== subnetOf(nodes)?.cidr;
+  const urlRule = patternRule(/^https?:\/\/[\w.:/~%+-]+$/, 'write a plain address, as in "http://10.0.0.2/talos"');
+  return [
+    ...problem(["pxe", "serverAddress"], bootNetworkRule(pxe.serverAddress)),
+    ...optionalProblem(["pxe", "gateway"], pxe.gateway, (ip) =>
+      pxe.proxyDhcp ? "a proxy hands out no gateway; remove it" : bootNetworkRule(ip),
+    ),
+    ...problem(
+      ["pxe", "gateway"],
+      elsewhere &&
+        !pxe.proxyDhcp &&
+        pxe.gateway === undefined &&
+        `missing; the servers boot on ${subnet}, where ${gateway} is out of reach, so name that network's router`,
+    ),
+    ...optionalProblem(["pxe", "mirrorUrl"], pxe.mirrorUrl, urlRule),
+    ...sortedEntries(nodes).flatMap(([name, node]) =>
+      problem(
+        ["nodes", name, "maintenanceAddress"],
+        (elsewhere || node.maintenanceAddress !== undefined) &&
+          !interfaceAddressRule(bootAddressOf(node)) &&
+          networkOf(bootAddressOf(node)) !== subnet &&
+          `the other servers boot on ${subnet}, and dnsmasq serves one network; set an address on it`,
+      ),
+    ),
+  ];
+}
+
+export function inventoryProblems(inventory: Inventory): Problem[] {
+  const { pxe, gateway } = inventory;
+  const servers = sortedEntries(inventory.nodes);
+  const uses = (what: string, path: Path, valueOf: (server: Server) => string | undefined): Use[] =>
+    servers.map(([name, server]) => ({
+      path: ["nodes", name, ...path],
+      value: valueOf(server),
+      as: `the ${what} of ${name}`,
+    }));
+  const addresses = [
+    ...uses("management address", ["management", "address"], ({ management: m }) => m && hostOf(m.address)),
+    ...uses("IPMI address", ["ipmiAddress"], ({ ipmiAddress }) => ipmiAddress),
+    ...uses("maintenance address", ["maintenanceAddress"], (server) => {
+      const ip = hostOf(bootAddressOf(server));
+      return [server.address, server.management?.address ?? ""].map(hostOf).includes(ip) ? undefined : ip;
+    }),
+  ];
+  // A router may well run dnsmasq itself.
+  if (pxe && pxe.serverAddress !== gateway) {
+    addresses.push({ path: ["pxe", "serverAddress"], value: pxe.serverAddress, as: "the boot server" });
+  }
+  const macs = servers.flatMap(([name, { macAddresses }]) =>
+    macAddresses.map((mac, index) => ({
+      path: ["nodes", name, "macAddresses", index],
+      value: normalMac(mac),
+      as: `a port of ${name}`,
+    })),
+  );
+  const subnet = subnetOf(inventory.nodes)?.cidr;
+  return [
+    ...lanProblems(inventory, inventory.nodes, addresses),
+    ...servers.flatMap(([name, server]) => under(["nodes", name], serverProblems(server, inventory, subnet))),
+    ...duplicateProblems([
+      ...macs,
+      ...uses("management port", ["management", "macAddress"], ({ management: m }) => m && normalMac(m.macAddress)),
+    ]),
+    ...pxeProblems(inventory),
+  ];
+}

@@ -1,0 +1,86 @@
+import { hostOf, netmaskOf, networkOf } from "../../core/cidr";
+import { sortedEntries } from "../../core/collections";
+import { dnsServersOf, normalMac } from "../../core/lan";
+import { bootAddressOf, type Inventory, type Pxe } from "../../core/metal/inventory";
+import { pxeScriptUrl, type TalosImage } from "../../core/talos/assets";
+
+/** The texts that take a server from its firmware, through iPXE, to Talos in maintenance mode. */
+
+export const TFTP_ROOT = "/srv/tftp";
+export const IPXE_SCRIPT = "boot.ipxe";
+export const IPXE_BINARIES = { bios: "undionly.kpxe", uefi: "ipxe.efi" } as const;
+export const KERNEL = "kernel-amd64";
+export const INITRAMFS = "initramfs-amd64.xz";
+
+/** Each kind of firmware, by its number in DHCP and its name in dnsmasq. x86-64 UEFI goes by two numbers. */
+const FIRMWARE = [
+  { arch: 0, service: "x86PC", kind: "bios" },
+  { arch: 7, service: "x86-64_EFI", kind: "uefi" },
+  { arch: 9, service: "BC_EFI", kind: "uefi" },
+] as const;
+
+/** Talos refuses to start without the first three. The rest are those of its own images. */
+const KERNEL_ARGUMENTS = [
+  ...["talos.platform=metal", "slab_nomerge", "pti=on"],
+  ...["console=tty0", "init_on_alloc=1", "consoleblank=0", "nvme_core.io_timeout=4294967295"],
+  ...["printk.devkmsg=on", "selinux=1", "module.sig_enforce=1"],
+];
+
+export function ipxeScript(image: TalosImage, mirrorUrl?: string): string {
+  const mirror = mirrorUrl?.replace(/\/+$/, "");
+  const commands = mirror
+    ? [
+        // Under UEFI some builds of iPXE pass the initramfs on only if the command line names it.
+        `kernel ${mirror}/${KERNEL} initrd=${INITRAMFS} ${KERNEL_ARGUMENTS.join(" ")}`,
+        `initrd ${mirror}/${INITRAMFS}`,
+        "boot",
+      ]
+    : [`chain ${pxeScriptUrl(image)}`];
+  return ["#!ipxe", ...commands, ""].join("\n");
+}
+
+export function dnsmasqConfig(clusterName: string, inventory: Inventory, pxe: Pxe): string {
+  const { serverAddress, proxyDhcp } = pxe;
+  const servers = sortedEntries(inventory.nodes);
+  const subnet = servers.map(([, server]) => networkOf(bootAddressOf(server)))[0] ?? "";
+  const range = (mode: string): string => `dhcp-range=${hostOf(subnet)},${mode},${netmaskOf(subnet)}`;
+  const addressing = [
+    `${range("static")},12h`,
+    `dhcp-option=option:router,${pxe.gateway ?? inventory.gateway}`,
+    `dhcp-option=option:dns-server,${dnsServersOf(inventory).join(",")}`,
+    ...FIRMWARE.map(({ arch, kind }) => `dhcp-match=set:${kind},option:client-arch,${arch}`),
+    ...Object.entries(IPXE_BINARIES).map(([kind, file]) => `dhcp-boot=tag:${kind},tag:!ipxe,${file},,${serverAddress}`),
+    `dhcp-boot=tag:ipxe,${IPXE_SCRIPT},,${serverAddress}`,
+  ];
+  const proxying = [
+    range("proxy"),
+    'pxe-prompt="Talos",0',
+    ...FIRMWARE.flatMap(({ service, kind }) => [
+      `pxe-service=tag:!ipxe,${service},"iPXE",${IPXE_BINARIES[kind]}`,
+      `pxe-service=tag:ipxe,${service},"Talos",${IPXE_SCRIPT}`,
+    ]),
+  ];
+  // A host name in a dhcp-host line could be read as a lease time or a keyword, so names stay in comments.
+  const hosts = servers.map(([name, server]) => {
+    const reservation = proxyDhcp ? "set:talos" : hostOf(bootAddressOf(server));
+    return `dhcp-host=${server.macAddresses.map(normalMac).join(",")},${reservation} # ${name}`;
+  });
+  return [
+    `# Boots the servers of ${clusterName} into Talos. Generated from the variables file; edit that instead.`,
+    "port=0",
+    `listen-address=${serverAddress}`,
+    "bind-interfaces",
+    "log-dhcp",
+    "enable-tftp",
+    `tftp-root=${TFTP_ROOT}`,
+    "",
+    "# Firmware gets iPXE. iPXE then asks again, and gets the script instead of itself.",
+    "dhcp-userclass=set:ipxe,iPXE",
+    ...(proxyDhcp ? proxying : addressing),
+    "",
+    "# No other machine gets an answer.",
+    "dhcp-ignore=tag:!known",
+    ...hosts,
+    "",
+  ].join("\n");
+}

@@ -1,0 +1,49 @@
+import { Construct } from "constructs";
+import { hostOf } from "../../core/cidr";
+import { mapValues, sortedEntries } from "../../core/collections";
+import { describeDisk } from "../../core/metal/disks";
+import { bootAddressOf, inventoryProblems, type Inventory } from "../../core/metal/inventory";
+import { dataVolumeName, type Protection } from "../../core/protection";
+import { hcl, literal } from "../../terraform/expressions";
+import { Guard } from "../../terraform/guard";
+import { forEach } from "../../terraform/meta-arguments";
+import { checkProps } from "../../terraform/props";
+import { TerraformData } from "../../terraform/providers/terraform-data";
+
+export interface ServersProps extends Inventory {
+  /** @default on */
+  readonly protection?: Protection;
+}
+
+/**
+ * Terraform's record of physical servers. Replacing a record says that the server is back in maintenance mode and needs
+ * its config again. Destroying one does nothing to the server.
+ */
+export class Servers extends Construct {
+  /** One block, keyed by node name. */
+  readonly resource: TerraformData;
+  /** By node name, for `TalosCluster`. */
+  readonly machines: Readonly<
+    Record<string, { readonly address: string; readonly maintenanceAddress: string; readonly id: string }>
+  >;
+
+  constructor(scope: Construct, id: string, props: ServersProps) {
+    super(scope, id);
+    checkProps(this, props, inventoryProblems(props));
+    const { nodes, protection } = props;
+    this.resource = forEach(
+      new TerraformData(this, "Resource"),
+      mapValues(nodes, ({ role }) => role),
+    );
+    this.machines = mapValues(nodes, (server, name) => ({
+      address: hostOf(server.address),
+      maintenanceAddress: hostOf(bootAddressOf(server)),
+      id: hcl`${this.resource}[${name}].id`,
+    }));
+    new Guard(this, "guard", { kind: "node", ids: mapValues(this.machines, (machine) => machine.id), protection });
+    const disks = sortedEntries(nodes).flatMap(([name, { dataDisk }]) =>
+      dataDisk ? [[dataVolumeName(name), literal(describeDisk(dataDisk))] as const] : [],
+    );
+    new Guard(this, "data_guard", { kind: "volume", ids: Object.fromEntries(disks), protection });
+  }
+}

@@ -1,0 +1,91 @@
+import { Construct } from "constructs";
+import { dataVolumeName, type Protection } from "../../core/protection";
+import { hcl } from "../../terraform/expressions";
+import { Guard } from "../../terraform/guard";
+import { EACH_KEY, forEach } from "../../terraform/meta-arguments";
+import { ProxmoxVm, type VmArguments } from "../../terraform/providers/proxmox";
+import { follow } from "./follow";
+
+export interface DataDisksProps {
+  readonly clusterName: string;
+  /** By node name. The size is in GiB. */
+  readonly disks: Readonly<
+    Record<
+      string,
+      { readonly host: string; readonly datastore: string; readonly size: number; readonly tags: string[] }
+    >
+  >;
+  readonly protection?: Protection;
+}
+
+/**
+ * Data disks that outlive their node's VM. Proxmox deletes a disk with the VM that owns it, so each belongs to a VM of
+ * its own that is never started, and the node only attaches it.
+ */
+export class DataDisks extends Construct {
+  /** The owning VMs: one block, keyed by node name. Proxmox chooses their ids. */
+  readonly resource: ProxmoxVm;
+
+  constructor(scope: Construct, id: string, { clusterName, disks, protection }: DataDisksProps) {
+    super(scope, id);
+    const [host, datastore, size] = [hcl`each.value.host`, hcl`each.value.datastore`, hcl`each.value.size`];
+    const owner = hcl`self.id`;
+    const followed = [
+      { what: "host", actual: hcl`self.node_name`, wanted: host, fix: "migrate the VM that owns it first" },
+      {
+        what: "datastore",
+        actual: hcl`self.disk[0].datastore_id`,
+        wanted: datastore,
+        fix: "copy its data to a new node",
+      },
+      {
+        what: "size in GiB",
+        actual: hcl`self.disk[0].size`,
+        wanted: size,
+        fix: `grow it first, with the node shut down: qm disk resize ${owner} scsi0 ${size}G. No disk can shrink`,
+      },
+    ];
+    const owners = new ProxmoxVm(
+      this,
+      "Resource",
+      {
+        node_name: host,
+        name: `${clusterName}-${EACH_KEY}-data`,
+        description: `Owns the data disk of ${clusterName}-${EACH_KEY}. Never start it. Deleting it deletes the data.`,
+        tags: hcl`each.value.tags`,
+        started: false,
+        on_boot: false,
+        // A backup of the node has the disk already.
+        disk: [{ interface: "scsi0", datastore_id: datastore, size, file_format: "raw", backup: false }],
+      },
+      {
+        lifecycle: {
+          // Has the node let go of a disk before the disk is deleted.
+          createBeforeDestroy: true,
+          ignoreChanges: ["node_name", "disk"],
+          postcondition: followed.map((setting) => follow(`The data disk of ${EACH_KEY}`, setting)),
+        },
+      },
+    );
+    this.resource = forEach(owners, disks);
+    const ids = Object.keys(disks).map((name) => [dataVolumeName(name), hcl`${owners}[${name}].id`] as const);
+    new Guard(this, "guard", { kind: "volume", ids: Object.fromEntries(ids), protection });
+  }
+
+  /** For a block of VMs that is keyed by node name: each node's data disk on scsi1, if it has one. */
+  get attachment(): VmArguments["dynamic"] {
+    return {
+      disk: {
+        for_each: hcl`[for name, owner in ${this.resource} : owner.disk[0] if name == each.key]`,
+        content: {
+          interface: "scsi1",
+          datastore_id: hcl`disk.value.datastore_id`,
+          path_in_datastore: hcl`disk.value.path_in_datastore`,
+          file_format: "raw",
+          size: hcl`disk.value.size`,
+          discard: "on",
+        },
+      },
+    };
+  }
+}

@@ -1,0 +1,211 @@
+import { Construct } from "constructs";
+import { hostOf } from "../../core/cidr";
+import { filterValues, mapValues, sortedEntries, sortedUnique } from "../../core/collections";
+import { dnsServersOf } from "../../core/lan";
+import { clusterNameRule } from "../../core/names";
+import { problem } from "../../core/problems";
+import {
+  GUEST_AGENT_EXTENSION,
+  proxmoxProblems,
+  VM_DEFAULTS,
+  vmMacAddress,
+  type ProxmoxSite,
+} from "../../core/proxmox/vms";
+import { assetUrl, type TalosImage } from "../../core/talos/assets";
+import { schematicId } from "../../core/talos/schematic";
+import { bareVersion, talosVersionRule } from "../../core/versions";
+import { hcl, literal } from "../../terraform/expressions";
+import { Guard } from "../../terraform/guard";
+import { condition, EACH_KEY, forEach, type Condition, type Dependent } from "../../terraform/meta-arguments";
+import { Remembered } from "../../terraform/pins";
+import { checkProps } from "../../terraform/props";
+import { ProxmoxDownloadFile, ProxmoxVm } from "../../terraform/providers/proxmox";
+import { DataDisks } from "./data-disks";
+import { follow } from "./follow";
+
+/** `dependsOn` holds back the download: an image with extensions exists only once its schematic has been posted. */
+export interface ProxmoxVmsProps extends ProxmoxSite, TalosImage, Dependent {
+  readonly clusterName: string;
+  /**
+   * Lines for each VM's notes, since a Proxmox tag has no value.
+   * @default none
+   */
+  readonly notes?: Readonly<Record<string, string>>;
+}
+
+const HOST = hcl`each.value.host`;
+const DATASTORE = hcl`each.value.datastore`;
+
+/** Talos VMs that wait in maintenance mode on their static addresses. No change here restarts one. It needs a `ProxmoxProvider`. */
+export class ProxmoxVms extends Construct {
+  /** One block, keyed by node name. */
+  readonly vms: ProxmoxVm;
+  readonly dataDisks: DataDisks;
+  /** One block, keyed by host. Absent when the VMs are clones. */
+  readonly images?: ProxmoxDownloadFile;
+  /** By node name, for `TalosCluster`. */
+  readonly machines: Readonly<Record<string, { readonly address: string; readonly id: string }>>;
+
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: ProxmoxVmsProps,
+  ) {
+    super(scope, id);
+    checkProps(this, props, [
+      ...problem(["clusterName"], clusterNameRule(props.clusterName)),
+      ...problem(["talosVersion"], talosVersionRule(props.talosVersion)),
+      ...proxmoxProblems(props),
+    ]);
+    const { clusterName, protection } = props;
+    // Proxmox stores tags in lower case and in order.
+    const tags = (kind: string): string[] =>
+      [...new Set(["talos", "kubernetes", "proxmox", kind, props.environment.toLowerCase()])].sort();
+    const nodes = mapValues(props.nodes, (node) => {
+      const host = node.host ?? props.host;
+      const datastore = node.datastoreId ?? props.datastoreId ?? VM_DEFAULTS.datastoreId;
+      const vm = {
+        host,
+        datastore,
+        vm_id: node.vmId,
+        address: node.address,
+        mac_address: vmMacAddress(node.address),
+        cores: node.cores ?? VM_DEFAULTS.cores,
+        memory: node.memoryMiB ?? VM_DEFAULTS.memoryMiB,
+        size: node.rootVolumeSizeGiB ?? VM_DEFAULTS.rootVolumeSizeGiB,
+        tags: tags(node.role),
+      };
+      const dataDatastore = node.dataDatastoreId ?? props.dataDatastoreId ?? datastore;
+      return { vm, data: { host, datastore: dataDatastore, size: node.dataVolumeSizeGiB ?? 0, tags: tags("data") } };
+    });
+    const vms = mapValues(nodes, ({ vm }) => vm);
+    const disks = filterValues(
+      mapValues(nodes, ({ data }) => data),
+      ({ size }) => size > 0,
+    );
+
+    if (props.templateVmId === undefined) this.images = this.download(Object.values(vms).map(({ host }) => host));
+    this.dataDisks = new DataDisks(this, "data", { clusterName, disks, protection });
+    this.vms = forEach(this.vmBlock(), vms);
+    const idOf = (name: string): string => hcl`${this.vms}[${name}].id`;
+    this.machines = mapValues(vms, ({ address }, name) => ({ address: hostOf(address), id: idOf(name) }));
+    new Guard(this, "guard", { kind: "node", ids: mapValues(vms, (_, name) => idOf(name)), protection });
+    this.refuseShrinking(mapValues(vms, ({ size }, name) => ({ size, id: idOf(name) })));
+  }
+
+  private download(hosts: readonly string[]): ProxmoxDownloadFile {
+    const { clusterName, talosVersion, extensions, imageDatastoreId, dependsOn } = this.props;
+    const release = `v${bareVersion(talosVersion)}-${schematicId({ extensions }).slice(0, 8)}`;
+    const image = new ProxmoxDownloadFile(
+      this,
+      "image",
+      {
+        node_name: EACH_KEY,
+        datastore_id: imageDatastoreId ?? VM_DEFAULTS.imageDatastoreId,
+        content_type: "import",
+        url: assetUrl(this.props, "nocloud-amd64.qcow2"),
+        // Hosts may share the datastore.
+        file_name: `${clusterName}-${EACH_KEY}-talos-${release}.qcow2`,
+        // Otherwise every plan asks the Factory for the file's size.
+        overwrite: false,
+        // A file that an interrupted run left behind is taken over instead of refused.
+        overwrite_unmanaged: true,
+        upload_timeout: 1800,
+      },
+      { dependsOn: dependsOn && [...dependsOn] },
+    );
+    return forEach(image, hcl`toset(${sortedUnique(hosts)})`);
+  }
+
+  private vmBlock(): ProxmoxVm {
+    const { props, images } = this;
+    const { templateVmId, templateHost = props.host, networkBridge = VM_DEFAULTS.networkBridge, vlanId } = props;
+    const notes = sortedEntries(props.notes ?? {}).map(([key, value]) => `${key}: ${value}`);
+    return new ProxmoxVm(
+      this,
+      "node",
+      {
+        node_name: HOST,
+        vm_id: hcl`each.value.vm_id`,
+        name: `${props.clusterName}-${EACH_KEY}`,
+        description: literal([`A Talos node of ${props.clusterName}, managed by Terraform.`, ...notes].join("\n\n")),
+        tags: hcl`each.value.tags`,
+        clone:
+          templateVmId === undefined
+            ? undefined
+            : { vm_id: templateVmId, node_name: templateHost, datastore_id: DATASTORE, full: true, retries: 3 },
+        // A change waits for the VM's next start. The provider would restart every control plane at once.
+        reboot_after_update: false,
+        stop_on_destroy: true,
+        on_boot: true,
+        bios: "ovmf",
+        machine: "q35",
+        scsi_hardware: "virtio-scsi-pci",
+        boot_order: ["scsi0"],
+        operating_system: { type: "l26" },
+        serial_device: { device: "socket" },
+        cpu: { type: "host", cores: hcl`each.value.cores` },
+        memory: { dedicated: hcl`each.value.memory`, floating: 0 },
+        // The agent does not run in maintenance mode, and the address is known.
+        agent: { enabled: props.extensions?.includes(GUEST_AGENT_EXTENSION) ?? false, wait_for_ip: { disabled: true } },
+        efi_disk: { datastore_id: DATASTORE, type: "4m", pre_enrolled_keys: false },
+        disk: [
+          {
+            interface: "scsi0",
+            datastore_id: DATASTORE,
+            size: hcl`each.value.size`,
+            import_from: images && hcl`${images}[${HOST}].id`,
+            discard: "on",
+          },
+        ],
+        dynamic: this.dataDisks.attachment,
+        network_device: [
+          { bridge: networkBridge, model: "virtio", mac_address: hcl`each.value.mac_address`, vlan_id: vlanId ?? null },
+        ],
+        initialization: {
+          datastore_id: DATASTORE,
+          dns: { servers: dnsServersOf(props) },
+          ip_config: { ipv4: { address: hcl`each.value.address`, gateway: props.gateway } },
+        },
+      },
+      {
+        lifecycle: {
+          ignoreChanges: [
+            // What a VM was made from matters only then.
+            ...["clone", "disk[0].import_from"],
+            // Only the VM that owns the data disk can resize it.
+            "disk[1].size",
+            // The postconditions watch these.
+            ...["vm_id", "node_name", "network_device"],
+            ...["disk[0].datastore_id", "efi_disk", "initialization[0].datastore_id"],
+          ],
+          postcondition: placementConditions(networkBridge, vlanId),
+        },
+      },
+    );
+  }
+
+  private refuseShrinking(disks: Readonly<Record<string, { size: number; id: string }>>): void {
+    const size = hcl`each.value.size`;
+    const first = new Remembered(this, "first_size", size, [
+      condition(
+        hcl`${size} >= self.input`,
+        `Node ${EACH_KEY}: its system disk was made with ${hcl`self.input`} GiB and cannot shrink to ${size}. ` +
+          "Put the old size back, or rebuild the node.",
+      ),
+    ]);
+    forEach(first, disks).addOverride("triggers_replace", hcl`each.value.id`);
+  }
+}
+
+function placementConditions(bridge: string, vlanId: number | undefined): Condition[] {
+  const fix = "make the change in Proxmox first, one node at a time, or rebuild the node";
+  const device = hcl`self.network_device[0]`;
+  return [
+    { what: "VM id", actual: hcl`self.vm_id`, wanted: hcl`each.value.vm_id`, fix: "rebuild the node" },
+    { what: "host", actual: hcl`self.node_name`, wanted: HOST, fix },
+    { what: "datastore", actual: hcl`self.disk[0].datastore_id`, wanted: DATASTORE, fix },
+    { what: "bridge", actual: hcl`${device}.bridge`, wanted: bridge, fix },
+    { what: "VLAN (0 for none)", actual: hcl`coalesce(${device}.vlan_id, 0)`, wanted: vlanId ?? 0, fix },
+  ].map((setting) => follow(`Node ${EACH_KEY}`, setting));
+}

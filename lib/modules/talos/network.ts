@@ -1,0 +1,66 @@
+import { networkOf } from "../../core/cidr";
+import { dnsServersOf, normalMac, type BondMode, type Lan, type LanNode, type ManagementLink } from "../../core/lan";
+import type { NodeRole } from "../../core/nodes";
+import type { ConfigPatch } from "../../core/talos/patches";
+
+export interface NodeLinks extends LanNode {
+  readonly role: NodeRole;
+  /** The ports on the cluster's network. Two or more make a bond. */
+  readonly macAddresses: readonly string[];
+  /** @default active-backup */
+  readonly bondMode?: BondMode;
+  /** @default none */
+  readonly management?: ManagementLink;
+}
+
+const BOND_SETTINGS: Readonly<Record<BondMode, object>> = {
+  "active-backup": {},
+  "802.3ad": { lacpRate: "fast", xmitHashPolicy: "layer3+4" },
+};
+
+function document(kind: string, fields: object): ConfigPatch {
+  return { apiVersion: "v1alpha1", kind, ...fields };
+}
+
+/** The kernel's names depend on the hardware, and a bond overwrites every address but the permanent one. */
+function alias(name: string, mac: string): ConfigPatch {
+  return document("LinkAliasConfig", { name, selector: { match: `mac(link.permanent_addr) == "${normalMac(mac)}"` } });
+}
+
+/** The patches that give a node its host name and its static place on a network. They turn DHCP off. */
+export function networkPatches(hostname: string, node: NodeLinks, lan: Lan): ConfigPatch[] {
+  const { macAddresses, management, bondMode = "active-backup" } = node;
+  const { vip, vlanId } = lan;
+  const controlPlane = node.role === "control-plane";
+  const bonded = macAddresses.length > 1;
+  const port = (index: number): string => `net${index}`;
+  const carrier = bonded ? "bond0" : port(0);
+  const link = vlanId ? `${carrier}.${vlanId}` : carrier;
+  const addressing = { addresses: [{ address: node.address }], routes: [{ gateway: lan.gateway }] };
+  const bond = bonded && {
+    links: macAddresses.map((_, index) => port(index)),
+    bondMode,
+    miimon: 100,
+    updelay: 200,
+    downdelay: 200,
+    ...BOND_SETTINGS[bondMode],
+  };
+  const subnets = [networkOf(node.address)];
+  const patches = [
+    // The generated document asks for an automatic name, which excludes a static one.
+    document("HostnameConfig", { hostname, auto: "off" }),
+    document("ResolverConfig", { nameservers: dnsServersOf(lan).map((address) => ({ address })) }),
+    ...macAddresses.map((mac, index) => alias(port(index), mac)),
+    document(bonded ? "BondConfig" : "LinkConfig", { name: carrier, up: true, ...bond, ...(!vlanId && addressing) }),
+    vlanId && document("VLANConfig", { name: link, vlanID: vlanId, parent: carrier, up: true, ...addressing }),
+    controlPlane && vip && document("Layer2VIPConfig", { name: vip, link }),
+    management && alias("mgmt0", management.macAddress),
+    management && document("LinkConfig", { name: "mgmt0", up: true, addresses: [{ address: management.address }] }),
+    // Left to choose, the kubelet and etcd might take an address of another network.
+    {
+      machine: { kubelet: { nodeIP: { validSubnets: subnets } } },
+      ...(controlPlane && { cluster: { etcd: { advertisedSubnets: subnets } } }),
+    },
+  ];
+  return patches.filter((patch): patch is ConfigPatch => Boolean(patch));
+}
