@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import { loadEnvironmentFiles, stackNameOf } from "../../lib/config/load";
 import * as steps from "./rig";
 import { assertCanIsolate, isIsolated, isolate } from "./rig/isolation";
+import { checkNodeConfigs, checkProxmoxIsEmpty } from "./rig/on-premises";
 import { installTools } from "./rig/tools";
 
 const EXTENSION = /\.tfvars(\.json)?$/;
@@ -36,12 +37,17 @@ async function rehearse(file: string) {
       const found = await step("User data passes talosctl validate --strict", () => steps.checkUserData(rig));
       for (const { kind, name, bytes } of found) note(`${kind} ${name}: ${bytes} bytes`);
     }
+    if (rig.stack.resource.talos_machine_configuration_apply?.cluster_install) {
+      const configs = await step("Each node's config passes talosctl validate --strict", () => checkNodeConfigs(rig));
+      note(Object.keys(configs).join(", "));
+    }
     await step("A second plan is empty", () => steps.checkPlanIsEmpty(rig));
     await step("cdktf destroy, with deletion protection off", () => steps.unprotectAndDestroy(rig));
     if (before) {
       const snapshots = await step("Nothing is left in the account", () => steps.checkNothingLeft(rig, before));
       for (const id of snapshots) note(`${id}: the final snapshot of a data volume, kept on purpose`);
     }
+    if (rig.uses("proxmox")) await step("Nothing is left on Proxmox", () => checkProxmoxIsEmpty(rig));
     console.log(`\n${name} passed the rehearsal, against emulators and stand-ins.`);
   } finally {
     await rig.stop();

@@ -2,17 +2,22 @@ import { imagesFor, type Image } from "./aws/images";
 import { Moto } from "./aws/moto";
 import { findInstance } from "./aws/user-data";
 import { Kubernetes } from "./kubernetes/kubernetes";
+import { ProxmoxHost } from "./proxmox/host";
+import { API_TOKEN, proxmoxProvider } from "./proxmox/provider";
 import type { Behaviour } from "./stand-in/behaviour";
 import { serve, type StandIn } from "./stand-in/server";
 import type { Values } from "./stand-in/values";
-import { TalosCluster } from "./talos/cluster";
+import { TalosCluster, type Machine } from "./talos/cluster";
 import { talosProvider } from "./talos/provider";
+import { Servers } from "./talos/servers";
 
 /** What a stack's providers talk to. Each service starts when a stack first requires its provider. */
 export class Services {
   readonly kubernetes: Kubernetes;
   moto?: Moto;
   talos?: TalosCluster;
+  proxmox?: ProxmoxHost;
+  private servers?: Servers;
   private readonly standIns = new Map<string, StandIn & { constraint: string }>();
 
   constructor(
@@ -27,7 +32,8 @@ export class Services {
     const attachments = [...this.standIns].flatMap(([source, { attachment }]) =>
       ["registry.terraform.io", "registry.opentofu.org"].map((host) => [`${host}/${source}`, attachment]),
     );
-    return { ...this.moto?.env, TF_REATTACH_PROVIDERS: JSON.stringify(Object.fromEntries(attachments)) };
+    const token = this.proxmox && { TF_VAR_proxmox_api_token: API_TOKEN };
+    return { ...this.moto?.env, ...token, TF_REATTACH_PROVIDERS: JSON.stringify(Object.fromEntries(attachments)) };
   }
 
   async provide(stack: Values, variables: Values) {
@@ -40,11 +46,17 @@ export class Services {
       }
       this.moto.addProfile(provider.profile);
     }
+    if (required.proxmox) {
+      const started = (node: string) => this.talos?.calls.push({ call: "start", node, endpoint: node });
+      const host = (this.proxmox ??= new ProxmoxHost(started));
+      await this.play("bpg/proxmox", required.proxmox.version, () => proxmoxProvider(host));
+    }
+    if (variables.platform === "metal") (this.servers ??= new Servers()).rack(variables.nodes);
     if (required.talos) {
       const cluster = (this.talos ??= new TalosCluster(
         variables.platform === "metal" ? "metal" : "cloud",
         this.kubernetes,
-        async (address) => (this.moto ? findInstance(this.moto, address) : { id: address }),
+        (address) => this.findMachine(address),
       ));
       await this.play("siderolabs/talos", required.talos.version, (constraint) => talosProvider(constraint, cluster));
     }
@@ -53,6 +65,13 @@ export class Services {
   async stop() {
     for (const standIn of this.standIns.values()) standIn.stop();
     await Promise.all([this.moto?.stop(), this.kubernetes.stop()]);
+  }
+
+  /** A stack with no machines of any kind has one at every address. */
+  private async findMachine(address: string): Promise<Machine | undefined> {
+    const { proxmox, servers, moto } = this;
+    if (!proxmox && !servers && !moto) return { id: address, trueDryRun: true };
+    return (await proxmox?.find(address)) ?? servers?.find(address) ?? (moto && findInstance(moto, address));
   }
 
   /** A new version constraint brings a new stand-in, as it would a new provider. */

@@ -35,6 +35,8 @@ export interface DataSource {
 /** All that is particular to one provider. */
 export interface Behaviour {
   schema: ProviderSchema;
+  /** Gets the provider block's settings. */
+  configure?(settings: Values): void;
   resources: Record<string, Resource>;
   dataSources: Record<string, DataSource>;
 }

@@ -10,7 +10,8 @@ import { mapValues, pack, unpack, type Values } from "./values";
 
 const ERROR = 1;
 
-function methods({ schema, resources, dataSources }: Behaviour): Record<string, (request: Values) => Promise<Values>> {
+function methods(behaviour: Behaviour): Record<string, (request: Values) => Promise<Values>> {
+  const { schema, resources, dataSources } = behaviour;
   const blockOf = (type: string) => schema.resource_schemas[type]!.block;
   const stateOf = (type: string, values: Values | null) => pack(conform(blockOf(type), values));
   const played = <T>(table: Record<string, T>, type: string) => {
@@ -24,7 +25,10 @@ function methods({ schema, resources, dataSources }: Behaviour): Record<string, 
   return {
     GetProviderSchema: async () => schemasMessage(schema),
     ValidateProviderConfig: async () => ({}),
-    ConfigureProvider: async () => ({}),
+    async ConfigureProvider({ config }) {
+      behaviour.configure?.(unpack(config)!);
+      return {};
+    },
     StopProvider: async () => ({}),
     async ValidateResourceConfig({ type, value }) {
       await played(resources, type).validate?.(unpack(value)!);

@@ -5,7 +5,8 @@ import type { Values } from "../stand-in/values";
 import { validateConfig, type TalosMode } from "./talosctl";
 
 export interface TalosCall {
-  call: "apply" | "bootstrap" | "kubeconfig" | "reset";
+  /** "start" is no call: a Proxmox VM was switched on. */
+  call: "start" | "apply" | "bootstrap" | "kubeconfig" | "reset";
   node: string;
   endpoint: string;
   /** For an apply: the mode sent to the node, the config, and whether the node rebooted for it. */
@@ -14,8 +15,18 @@ export interface TalosCall {
   rebooted?: boolean;
 }
 
-/** The machine at an address, if there is one. Without a config it waits in maintenance mode. */
-export type FindMachine = (address: string) => Promise<{ id: string; bootConfig?: string } | undefined>;
+export interface Machine {
+  id: string;
+  /** Without one it waits in maintenance mode. */
+  bootConfig?: string;
+  /** Set if it has this address only before, or only after, it gets a config. */
+  only?: "maintenance" | "configured";
+  /** In maintenance mode it answers a dry run truly, as Talos does from 1.13. */
+  trueDryRun?: boolean;
+}
+
+/** The machine at an address, if there is one. */
+export type FindMachine = (address: string) => Promise<Machine | undefined>;
 
 type Target = Pick<TalosCall, "node" | "endpoint">;
 
@@ -56,18 +67,24 @@ export class TalosCluster {
 
   /** The config that a node runs. A staged one does not count. */
   async runningConfig(node: string) {
-    const { id, bootConfig } = await this.machine(node);
-    return this.applied.has(id) ? this.applied.get(id) : bootConfig;
+    return this.configOf(await this.machine(node));
   }
 
+  /** What a dry run says. In maintenance mode Talos 1.12 leaves the answer's mode at zero, which stands for "reboot". */
   async needsReboot(node: string, config: string) {
-    const running = await this.runningConfig(node);
-    return running !== undefined && !isDeepStrictEqual(fixedAtBoot(running), fixedAtBoot(config));
+    const machine = await this.machine(node);
+    const running = this.configOf(machine);
+    if (running === undefined) return !machine.trueDryRun;
+    return !isDeepStrictEqual(fixedAtBoot(running), fixedAtBoot(config));
   }
 
   async apply(target: Target, mode: string, config: string) {
     await validateConfig(config, this.mode);
-    const needsReboot = await this.needsReboot(target.node, config);
+    const inMaintenance = (await this.runningConfig(target.node)) === undefined;
+    if (inMaintenance && ["staged", "no_reboot"].includes(mode)) {
+      throw new Error(`Unimplemented: apply configuration --mode='${mode}' is not supported in maintenance mode`);
+    }
+    const needsReboot = !inMaintenance && (await this.needsReboot(target.node, config));
     if (needsReboot && mode === "no_reboot") {
       throw new Error("InvalidArgument: this config change can't be applied in immediate mode");
     }
@@ -98,9 +115,14 @@ export class TalosCluster {
     this.calls.push({ call: "reset", ...target });
   }
 
+  private configOf({ id, bootConfig }: Machine) {
+    return this.applied.has(id) ? this.applied.get(id) : bootConfig;
+  }
+
   private async machine(node: string) {
     const machine = await this.findMachine(node);
-    if (!machine) throw new Error(`Unavailable: no machine runs at ${node}`);
+    const elsewhere = machine?.only === (machine && this.configOf(machine) ? "maintenance" : "configured");
+    if (!machine || elsewhere) throw new Error(`Unavailable: no machine runs at ${node}`);
     return machine;
   }
 
