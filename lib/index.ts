@@ -55,6 +55,20 @@ export { EksNodeRole, PodRole } from "./modules/aws/eks/roles";
 export { karpenterStatements } from "./modules/aws/policies/karpenter";
 export { InterruptionQueue } from "./modules/aws/sqs";
 
+export type { BondMode, Lan } from "./core/lan";
+export type { Disk, DiskSelector } from "./core/metal/disks";
+export type { Inventory, Pxe, Server } from "./core/metal/inventory";
+export { vmMacAddress, type ProxmoxNode } from "./core/proxmox/vms";
+export { BootFiles, type BootFilesProps } from "./modules/metal/boot-files";
+export { Servers, type ServersProps } from "./modules/metal/servers";
+export { ProxmoxVms, type ProxmoxVmsProps } from "./modules/proxmox/vms";
+export { installDiskPatch } from "./modules/talos/install";
+export { networkPatches, type NodeLinks } from "./modules/talos/network";
+export { ProxmoxProvider } from "./terraform/providers/proxmox";
+export { StackFiles } from "./terraform/stack-files";
+
+export { MetalStack } from "./stacks/metal";
+export { ProxmoxStack } from "./stacks/proxmox";
 export { EksStack } from "./stacks/eks";
 export { createStack } from "./stacks";
 export { TalosAwsStack } from "./stacks/talos-aws";
