@@ -68,7 +68,8 @@ function limitsOf(scope: Construct, { instanceTypes, maxSize, limits }: Karpente
   if (!instanceTypes) return limits;
   const types = new InstanceTypeFacts(scope, "types", instanceTypes).describe(instanceTypes);
   if (maxSize === undefined) return limits;
-  return { ...limits, cpu: limits?.cpu ?? Token.asNumber(hcl`${maxSize} * max(${types}[*].default_vcpus...)`) };
+  const full = hcl`${maxSize} * max(${types}[*].default_vcpus...)`;
+  return { ...limits, cpu: Token.asNumber(limits?.cpu === undefined ? full : hcl`min(${limits.cpu}, ${full})`) };
 }
 
 export function addNodePools(
