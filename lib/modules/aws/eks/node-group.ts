@@ -20,7 +20,7 @@ import {
 } from "../../../terraform/meta-arguments";
 import { checkProps } from "../../../terraform/props";
 import { ec2Tags, serviceTags } from "../identity";
-import { InstanceTypeFacts, METADATA_OPTIONS, type Launch } from "../launch-checks";
+import { InstanceTypeFacts, METADATA_OPTIONS } from "../launch-checks";
 import type { Role } from "../role";
 import type { EksCluster } from "./cluster";
 import { keepZones } from "./zones";
@@ -116,7 +116,7 @@ export class ManagedNodeGroup extends Construct {
   private typeConditions(zones: readonly string[]): Condition[] {
     const { name, instanceTypes, spot } = this.props;
     const facts = new InstanceTypeFacts(this, "types", instanceTypes);
-    const launch = { subject: `Node group ${name}`, instanceTypes } as Launch;
+    const launch = { subject: `Node group ${name}`, instanceTypes };
     const shapes = hcl`distinct([for type in ${facts.describe(instanceTypes)} : [type.default_vcpus, type.memory_size]])`;
     return [
       facts.offeredIn(launch, zones),
