@@ -15,7 +15,16 @@ describeUpstream("envs/aws.tfvars", () => {
       nodes: { "cp-01": ["t3.large", zones[0]], "cp-02": ["t3.large", zones[1]], "cp-03": ["t3.large", zones[2]] },
       pools: ["batch", "general"],
       policies: ["cloud-controller", "cluster-autoscaler", "load-balancer-controller"],
-      releases: ["aws-cloud-controller-manager", "aws-load-balancer-controller", "cilium", "cluster-autoscaler"],
+      releases: [
+        "aws-cloud-controller-manager",
+        "aws-load-balancer-controller",
+        "aws-node-termination-handler",
+        "cilium",
+        "cluster-autoscaler",
+        "headroom",
+        "headroom-pool-general",
+        "headroom-scaler-general",
+      ],
     },
     (rig) => {
       const group = async (pool: string) =>

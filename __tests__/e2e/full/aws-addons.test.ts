@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { parse } from "yaml";
 import { CHARTS } from "../../../lib/core/versions";
 import { describeUpstream } from "../../support/upstream";
 import { AWS, synth } from "../../support/variables";
@@ -12,6 +13,9 @@ const RELEASES = [
   "aws-cloud-controller-manager",
   "cluster-autoscaler",
   "aws-load-balancer-controller",
+  "cluster-proportional-autoscaler",
+  "aws-node-termination-handler",
+  "nvidia-device-plugin",
 ] as const;
 const chartFile = (chart: (typeof RELEASES)[number]) =>
   join(process.env.CHARTS_DIR ?? "", `${chart}-${CHARTS[chart].version}.tgz`);
@@ -22,12 +26,23 @@ const CONTROL_PLANE = "node-role.kubernetes.io/control-plane";
 const NOT_READY = taint("node.kubernetes.io/not-ready");
 const UNINITIALIZED = taint("node.cloudprovider.kubernetes.io/uninitialized", "true");
 
+/** One pool that asks for every add-on. */
+const POOL = {
+  instance_types: ["g5.xlarge"],
+  spot: true,
+  min_size: 0,
+  max_size: 2,
+  taints: ["own:NoExecute"],
+  scale_up_at: { memory_percent: 70 },
+  talos_ami: "ami-0000aaaa",
+  talos_extensions: ["siderolabs/nonfree-kmod-nvidia-lts", "siderolabs/nvidia-container-toolkit-lts"],
+};
+
 describeUpstream("add-ons on AWS (needs the real charts in CHARTS_DIR)", () => {
   withCharts.each([1, 3])(
     "each is scheduled in its turn on %d control planes, where it can reach the role",
     async (count) => {
-      const pools = { p: { instance_types: ["t3.large"], min_size: 0, max_size: 1 } };
-      const template = synth({ ...AWS, control_plane_count: count, worker_count: 0, worker_pools: pools });
+      const template = synth({ ...AWS, control_plane_count: count, worker_count: 0, worker_pools: { p: POOL } });
       const rig = await Rig.start({ name: "addons", stack: {} });
       try {
         await rig.kubernetes.boot("v1.34.1");
@@ -49,9 +64,8 @@ describeUpstream("add-ons on AWS (needs the real charts in CHARTS_DIR)", () => {
           }));
           await must(rig.kubectl(["apply", "-f", "-"], JSON.stringify({ apiVersion: "v1", kind: "List", items })));
         };
-        const known = new Set<string>();
         /** Installs a release, and gives its pods once there are `expected` of them and all have a node. */
-        const install = async (chart: (typeof RELEASES)[number], expected: number) => {
+        const install = async (chart: (typeof RELEASES)[number], expected: number, on = /^cp-/, hostNetwork = true) => {
           rig.project.writeStackFile("values.json", template.values(chart));
           const values = join(rig.project.stackDir, "values.json");
           await must(rig.helm(["install", chart, chartFile(chart), "--namespace", "kube-system", "--values", values]));
@@ -68,12 +82,13 @@ describeUpstream("add-ons on AWS (needs the real charts in CHARTS_DIR)", () => {
             const { items } = JSON.parse(
               (await must(rig.kubectl(["get", "pods", "--all-namespaces", "--output", "json"]))).stdout,
             );
-            pods = items.filter((pod: any) => !known.has(pod.metadata.name));
+            pods = items.filter((pod: any) =>
+              pod.metadata.name.includes(chart === "cluster-proportional-autoscaler" ? "headroom" : chart),
+            );
           }
-          expect(pods.map(({ spec }) => [spec.nodeName, spec.hostNetwork])).toEqual(
-            Array(expected).fill([expect.stringMatching(/^cp-/), true]),
+          expect(pods.map(({ spec }) => [spec.nodeName, Boolean(spec.hostNetwork)])).toEqual(
+            Array(expected).fill([expect.stringMatching(on), hostNetwork]),
           );
-          for (const pod of pods) known.add(pod.metadata.name);
           return pods.map(({ spec }) => spec.containers[0]);
         };
         const replicas = Math.min(2, count);
@@ -110,6 +125,33 @@ describeUpstream("add-ons on AWS (needs the real charts in CHARTS_DIR)", () => {
 
         const [balancer] = await install("aws-load-balancer-controller", replicas);
         expect(balancer.args).toEqual(expect.arrayContaining(["--cluster-name=test", "--aws-region=eu-west-1"]));
+
+        await must(rig.kubectl(["create", "namespace", "headroom"]));
+        const [scaler] = await install("cluster-proportional-autoscaler", 1, /^cp-/, false);
+        expect(scaler.args).toEqual(
+          expect.arrayContaining([
+            "--namespace=headroom",
+            "--target=deployment/p",
+            "--nodelabels=cdktf-clusters/pool=p",
+          ]),
+        );
+        const scaling = await must(
+          rig.kubectl(["get", "configmap", "headroom-scaler-p", "--namespace", "headroom", "--output", "json"]),
+        );
+        expect(Math.ceil(30 / JSON.parse(JSON.parse(scaling.stdout).data.linear).nodesPerReplica)).toBe(180);
+
+        const { nodeLabels, kubelet } = parse(template.json.locals.talos_pool_p_patches[0]).machine;
+        const worker = {
+          apiVersion: "v1",
+          kind: "Node",
+          metadata: { name: "worker", labels: { ...nodeLabels, "kubernetes.io/os": "linux" } },
+          spec: { taints: kubelet.extraConfig.registerWithTaints },
+          status: { capacity: room, allocatable: room },
+        };
+        await must(rig.kubectl(["apply", "-f", "-"], JSON.stringify(worker)));
+        const [handler] = await install("aws-node-termination-handler", 1, /^worker$/);
+        expect(handler.env).toContainEqual({ name: "ENABLE_SPOT_INTERRUPTION_DRAINING", value: "true" });
+        await install("nvidia-device-plugin", 1, /^worker$/, false);
       } finally {
         await rig.stop();
       }
