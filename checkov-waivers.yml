@@ -20,3 +20,15 @@ CKV_AWS_189:
 CKV_AWS_277:
   blocks: [network_sg_control-plane_icmp_from_worker]
   because: The rule admits ICMP from the workers' group. Port -1 means every ICMP type, and no address range is opened.
+CKV_AWS_39:
+  blocks: [cluster]
+  because: EKS's public endpoint admits allowed_admin_cidrs alone, and is off when they hold no public range.
+CKV_AWS_158:
+  blocks: [cluster_logs]
+  because: CloudWatch encrypts logs with its own key, and the audit log holds no secret's content.
+CKV_AWS_338:
+  blocks: [cluster_logs]
+  because: Audit logs are billed by size. log_retention_days keeps them longer.
+CKV_AWS_339:
+  blocks: [cluster]
+  because: checkov's list of EKS versions ends before 1.34.

@@ -36,7 +36,7 @@ describe.each([
     [withNode(base, "localhost", node(35)), "nodes.localhost"],
     [{ ...base, remove_nodes: ["cp-01"] }, '"cp-01" is still declared'],
     [{ ...base, rebuild_nodes: ["cp-01/data"] }, '"cp-01/data" is not a declared'],
-    [{ ...base, region: "eu-west-1" }, "does not apply to platform"],
+    [{ ...base, nlb_internal: true }, "does not apply to platform"],
   ])("refuses case %#", (variables, line) => expect(errors(variables)).toContainEqual(expect.stringContaining(line)));
 
   test("reports every fault in one run", () => {
