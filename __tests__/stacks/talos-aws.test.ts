@@ -33,8 +33,10 @@ test("each architecture gets its own image, by exact name", () => {
   expect(template.all("data.aws_ami_ids").map(({ owners, filter }) => [...owners, ...filter[0].values])).toEqual([
     ["540036508848", "talos-v1.12.11-eu-west-1-amd64"],
     ["540036508848", "talos-v1.12.11-eu-west-1-arm64"],
+    ["self", expect.stringMatching(/^talos-v1.12.11-37656798\w+-amd64$/)],
+    ["self", expect.stringMatching(/^talos-v1.12.11-37656798\w+-arm64$/)],
   ]);
-  expect(template.only("aws_launch_template").image_id).toContain("image_arm64");
+  expect(template.only("aws_launch_template").image_id).toMatch(/image_arm64.*image_imported-arm64/);
 });
 
 test("tags may override the schedule, and IAM gets only tags that it takes", () => {

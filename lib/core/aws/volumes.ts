@@ -8,7 +8,7 @@ const LARGEST_GP3_GIB = 65536;
 export const OFFICIAL_IMAGE_GIB = 20;
 
 /** The Image Factory's raw disk for AWS, rounded up. */
-const FACTORY_IMAGE_GIB = 11;
+export const FACTORY_IMAGE_GIB = 11;
 
 export function rootVolumeRule(ownImage: boolean): Rule<number> {
   const smallest = ownImage ? FACTORY_IMAGE_GIB : OFFICIAL_IMAGE_GIB;

@@ -1,18 +1,25 @@
 import { DataAwsAmi } from "@cdktf/provider-aws/lib/data-aws-ami";
 import { DataAwsAmiIds } from "@cdktf/provider-aws/lib/data-aws-ami-ids";
-import { Token } from "cdktf";
+import { TerraformStack, Token } from "cdktf";
 import { Construct } from "constructs";
 import { idRule } from "../../core/aws/ids";
+import {
+  importedImageName,
+  officialImageName,
+  ROOT_DEVICE_NAME,
+  SIDERO_ACCOUNT,
+  type TalosImage,
+} from "../../core/aws/images";
 import { ec2Architecture, type Architecture } from "../../core/aws/instance-types";
 import { regionRule } from "../../core/aws/regions";
-import { OFFICIAL_IMAGE_GIB } from "../../core/aws/volumes";
+import { FACTORY_IMAGE_GIB, OFFICIAL_IMAGE_GIB } from "../../core/aws/volumes";
+import { sortedUnique } from "../../core/collections";
 import { problem } from "../../core/problems";
-import { bareVersion, talosVersionRule } from "../../core/versions";
-import { hcl } from "../../terraform/expressions";
+import { extensionRule, schematicId } from "../../core/talos/schematic";
+import { talosVersionRule } from "../../core/versions";
+import { hcl, literal } from "../../terraform/expressions";
 import { condition } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
-
-const SIDERO_ACCOUNT = "540036508848";
 
 /** An AMI. Any field may be a token. */
 export interface Image {
@@ -28,9 +35,19 @@ export interface TalosImagesProps {
   readonly region: string;
   /**
    * The image for every node and pool that names none of its own.
-   * @default Sidero's image for the version, region and architecture
+   * @default Sidero's image for the version, region and architecture, or else the imported one
    */
   readonly amiId?: string;
+  /**
+   * The official extensions in the image of every node and pool that names none of its own. Only an imported image has any.
+   * @default none
+   */
+  readonly extensions?: readonly string[];
+  /**
+   * The environment in the `clusters image import` command that a plan asks for when an image is missing.
+   * @default the stack's name
+   */
+  readonly environmentName?: string;
 }
 
 /** Finds the Talos images that nodes and pools boot. Each is looked up once, and only if it is used. */
@@ -48,15 +65,24 @@ export class TalosImages extends Construct {
       ...problem(["talosVersion"], talosVersionRule(props.talosVersion)),
       ...problem(["region"], regionRule(props.region)),
       ...problem(["amiId"], props.amiId && idRule("ami")(props.amiId)),
+      ...(props.extensions ?? []).flatMap((name, index) => problem(["extensions", index], extensionRule(name))),
     ]);
     this.amiId = props.amiId;
   }
 
-  image(architecture: Architecture, amiId = this.amiId): Image {
-    const key = amiId ?? architecture;
-    const image = this.found.get(key) ?? (amiId ? this.byId(amiId) : this.official(architecture));
+  /** An id is taken at its word. Without one, the image is found by its architecture and extensions. */
+  image(architecture: Architecture, amiId = this.amiId, extensions = this.props.extensions ?? []): Image {
+    const label = extensions.length > 0 ? `${architecture}-${schematicId({ extensions }).slice(0, 8)}` : architecture;
+    const key = amiId ?? label;
+    const wanted = { talosVersion: this.props.talosVersion, architecture, extensions };
+    const image = this.found.get(key) ?? (amiId ? this.byId(amiId) : this.byName(label, wanted));
     this.found.set(key, image);
     return image;
+  }
+
+  /** Whether these arguments of `image` rule out Sidero's image, which needs a larger root volume than others. */
+  isOwn(amiId = this.amiId, extensions = this.props.extensions ?? []): boolean {
+    return Boolean(amiId) || extensions.length > 0;
   }
 
   private byId(amiId: string): Image {
@@ -73,28 +99,45 @@ export class TalosImages extends Construct {
   }
 
   /** By exact name: the most recent match of a pattern would drift to other versions. */
-  private official(architecture: Architecture): Image {
-    const { talosVersion, region } = this.props;
-    const name = `talos-v${bareVersion(talosVersion)}-${region}-${architecture}`;
-    const matches = new DataAwsAmiIds(this, architecture, {
-      owners: [SIDERO_ACCOUNT],
-      filter: [{ name: "name", values: [name] }],
-      includeDeprecated: true,
+  private byName(label: string, image: TalosImage): Image {
+    const { region, environmentName = TerraformStack.of(this).node.id } = this.props;
+    const officialName = officialImageName(image, region);
+    const name = importedImageName(image);
+    const official =
+      officialName &&
+      new DataAwsAmiIds(this, label, {
+        owners: [SIDERO_ACCOUNT],
+        filter: [{ name: "name", values: [officialName] }],
+        includeDeprecated: true,
+      });
+    const lack = official
+      ? `Sidero publishes no AMI named ${officialName}, and none has been imported. Check the Talos version, or import it with:`
+      : `No ${image.architecture} image with ${sortedUnique(image.extensions).join(", ")} has been imported into ${region} (${name}). Import it with:`;
+    const imported = new DataAwsAmiIds(this, `imported-${label}`, {
+      owners: ["self"],
+      filter: [
+        { name: "name", values: [name] },
+        { name: "state", values: ["available"] },
+      ],
       lifecycle: {
         postcondition: [
           condition(
-            hcl`length(self.ids) > 0`,
-            `Sidero publishes no AMI named ${name}. Check the Talos version, or import the image into ${region} and give its id as talos_ami.`,
+            official ? hcl`length(${official}.ids) + length(self.ids) > 0` : hcl`length(self.ids) > 0`,
+            // Terraform does not wrap an indented line.
+            `${lack}\n\n  npm run -s clusters -- image import ${literal(environmentName)}`,
           ),
         ],
       },
     });
     return {
       // A destroy passes over the postcondition, and must not then fail on an empty list.
-      id: hcl`try(${matches}.ids[0], "ami-missing")`,
-      architecture: ec2Architecture(architecture),
-      rootDeviceName: "/dev/xvda",
-      rootSizeGiB: OFFICIAL_IMAGE_GIB,
+      id: official
+        ? hcl`try(${official}.ids[0], ${imported}.ids[0], "ami-missing")`
+        : hcl`try(${imported}.ids[0], "ami-missing")`,
+      architecture: ec2Architecture(image.architecture),
+      rootDeviceName: ROOT_DEVICE_NAME,
+      // Sidero's size holds for the imported plain image too, since Sidero's takes over if it is ever published.
+      rootSizeGiB: official ? OFFICIAL_IMAGE_GIB : FACTORY_IMAGE_GIB,
     };
   }
 }

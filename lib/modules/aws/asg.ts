@@ -11,6 +11,7 @@ import { filterValues, mapValues, sortedEntries } from "../../core/collections";
 import { SMALLEST_NODE } from "../../core/nodes";
 import type { WorkerPool } from "../../core/pools";
 import { problem, under, type Problem } from "../../core/problems";
+import { extensionRule } from "../../core/talos/schematic";
 import { hcl, literal } from "../../terraform/expressions";
 import { condition, type Condition, type Dependent } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
@@ -38,7 +39,7 @@ export interface PoolResources {
 }
 
 function poolProblems(props: AsgProps, name: string, pool: AsgPool): Problem[] {
-  const { amiId, rootVolumeSizeGiB = DEFAULT_ROOT_VOLUME_GIB } = pool;
+  const { amiId, extensions, rootVolumeSizeGiB = DEFAULT_ROOT_VOLUME_GIB } = pool;
   return under(
     ["pools", name],
     [
@@ -46,7 +47,8 @@ function poolProblems(props: AsgProps, name: string, pool: AsgPool): Problem[] {
       ...groupZoneProblems(pool, Object.keys(props.network.privateSubnetIds)),
       ...problem([], groupTagCountRule(groupTags(props.clusterName, clusterTags(props), name, pool))),
       ...problem(["amiId"], amiId && idRule("ami")(amiId)),
-      ...problem(["rootVolumeSizeGiB"], rootVolumeRule(Boolean(amiId ?? props.images.amiId))(rootVolumeSizeGiB)),
+      ...(extensions ?? []).flatMap((extension, index) => problem(["extensions", index], extensionRule(extension))),
+      ...problem(["rootVolumeSizeGiB"], rootVolumeRule(props.images.isOwn(amiId, extensions))(rootVolumeSizeGiB)),
     ],
   );
 }
@@ -95,7 +97,7 @@ export class Asg extends Construct {
   ): LaunchTemplate {
     const { props } = this;
     const [firstType = ""] = pool.instanceTypes;
-    const image = props.images.image(architectureOf(firstType), pool.amiId);
+    const image = props.images.image(architectureOf(firstType), pool.amiId, pool.extensions);
     const volumeSize = pool.rootVolumeSizeGiB ?? DEFAULT_ROOT_VOLUME_GIB;
     const launch: Launch = {
       ...SMALLEST_NODE.worker,
