@@ -1,10 +1,11 @@
 import { Command } from "commander";
+import { addImage } from "./image/command";
 import { runReportingErrors } from "./report";
 import { addReview } from "./review/command";
 import { addSweep } from "./sweep/command";
 
 /** Each adds one subcommand, and imports what it needs only when it runs. */
-const SUBCOMMANDS = [addReview, addSweep];
+const SUBCOMMANDS = [addReview, addSweep, addImage];
 
 const program = new Command("clusters")
   .description("Looks after the clusters that cdktf-clusters makes.")

@@ -1,0 +1,46 @@
+import { defineEnvironment } from "../../../lib";
+import { neededImages } from "../../../lib/cli/image/needs";
+import type { TalosAwsVariables } from "../../../lib/config/platforms/talos-aws/variables";
+import { importedImageName } from "../../../lib/core/aws/images";
+import { AWS, synth } from "../../support/variables";
+
+const needs = (variables: object) =>
+  neededImages(defineEnvironment("test", { ...variables }).variables as TalosAwsVariables);
+const pool = (type: string, more = {}) => ({ instance_types: [type], min_size: 0, max_size: 2, ...more });
+const SMALL = { ...AWS, control_plane_count: 1, worker_count: 0 };
+const MIXED = {
+  ...SMALL,
+  worker_pools: {
+    arm: pool("m7g.large"),
+    own: pool("m7g.large", { talos_ami: "ami-0000aaaa", root_volume_size: 12 }),
+    thin: pool("m6i.large", { root_volume_size: 25 }),
+  },
+};
+
+test("nodes and pools share an image, and those with an id need none", () => {
+  expect(needs(MIXED)).toMatchObject([
+    { architecture: "amd64", users: ["cp-01", "thin"], smallestRootVolumeGiB: 25 },
+    { architecture: "arm64", users: ["arm"], smallestRootVolumeGiB: 50 },
+  ]);
+  expect(needs({ ...SMALL, talos_ami: "ami-0000aaaa", worker_pools: { p: pool("m6i.large") } })).toEqual([]);
+});
+
+test.each([
+  ["groups", MIXED],
+  [
+    "Karpenter",
+    {
+      ...SMALL,
+      autoscaler: "karpenter",
+      worker_pools: { p: { instance_categories: ["m"], architecture: "arm64", limits: { cpu: 8 } } },
+    },
+  ],
+])("with %s, the import makes exactly the images that the stack looks for", (_, variables) => {
+  const lookups = synth(variables)
+    .all("data.aws_ami_ids")
+    .filter(({ owners }) => owners[0] === "self");
+  expect(lookups).toHaveLength(2);
+  expect(lookups.map(({ filter }) => filter[0].values[0]).sort()).toEqual(
+    needs(variables).map(importedImageName).sort(),
+  );
+});

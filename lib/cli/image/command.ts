@@ -1,0 +1,32 @@
+import { InvalidArgumentError, type Command } from "commander";
+import { wholeNumberRule } from "../../core/problems";
+import { IMAGE_FACTORY_HOST } from "../../core/talos/schematic";
+import type { ImportOptions } from "./run";
+
+const wholeNumber =
+  (min: number, max: number) =>
+  (text: string): number => {
+    const fault = wholeNumberRule(min, max)(/^\d+$/.test(text) ? Number(text) : NaN);
+    if (fault) throw new InvalidArgumentError(`Please ${fault}.`);
+    return Number(text);
+  };
+
+export function addImage(program: Command): void {
+  program
+    .command("image")
+    .summary("bring Talos images to AWS")
+    .command("import")
+    .summary("make an AMI of each Talos image that an environment lacks")
+    .description("Makes an AMI of each Talos image that an environment's nodes and pools need and its region lacks.")
+    .argument("<env>", "an environment's name, or the path of its variables file")
+    .option("--factory <url>", "the Image Factory", `https://${IMAGE_FACTORY_HOST}`)
+    .option("--from <file-or-url>", "a raw disk image, plain or xz, in place of the Factory's")
+    .option("--for <node-or-pool>", "only the image that this node or pool boots")
+    .option("--parallel <blocks>", "how many blocks to upload at a time", wholeNumber(1, 64), 16)
+    .option("--retries <count>", "how often to repeat a download or upload that fails", wholeNumber(0, 100), 9)
+    .option("--envs <dir>", "the folder of variables files (default: ENVS_DIR, or envs)")
+    .action((env: string, options: ImportOptions) =>
+      // eslint-disable-next-line @typescript-eslint/no-require-imports -- import() cannot load TypeScript under tsx/cjs
+      (require("./run") as typeof import("./run")).runImport(env, options),
+    );
+}
