@@ -90,7 +90,6 @@ test.each<[object, string]>([
     "root_volume_size = 15: a root volume must hold the Talos image and fit gp3; use a whole number from 20",
   ],
   [{ worker_volume_size: -1 }, "worker_volume_size = -1: use a whole number from 0 to 65536"],
-  [{ talos_extensions: ["siderolabs/iscsi-tools"] }, "talos_extensions: "],
   [{ talos_ami: AMI, talos_extensions: ["iscsi-tools"] }, "write its full name"],
   [{ remove_nodes: ["wn-05"] }, 'remove_nodes: "wn-05" is still declared'],
   [{ remove_nodes: ["wn-01/data"] }, 'remove_nodes: "wn-01/data" is still declared'],
@@ -139,6 +138,7 @@ test.each<[object, string]>([
 
 test.each<object>([
   { control_plane_instance_type: "m7g.large" },
+  { root_volume_size: 11, talos_extensions: ["siderolabs/iscsi-tools"] },
   { talos_ami: AMI, root_volume_size: 11, talos_extensions: ["siderolabs/iscsi-tools"] },
   { enable_ccm: false },
   { ...pool({ min_size: 2, max_size: 2 }), enable_ccm: false },

@@ -9,8 +9,10 @@ import { dropAt, Factory, type Serve } from "./image-factory";
 import { Rig, type Result, type Shim } from "./rig";
 
 const ACCOUNT = "210987654321";
-/** The id that the real Factory gives to no extensions. */
+const EXTENSIONS = ["siderolabs/util-linux-tools", "siderolabs/iscsi-tools"];
+/** The ids that the real Factory gives to no extensions, and to those two. */
 const PLAIN = "376567988ad370138ad8b2698212367b8edcb69b5fd68c80be1f2ec7d603b4ba";
+const ISCSI = "613e1592b2da41ae5e265e8789429f22e121aab91cb4deb6bc3c0b6262961245";
 /** Sidero has images of 1.12.11 here, and none of this version. */
 const VARIABLES = { ...AWS, aws_profile: "ops", aws_account_id: ACCOUNT, talos_version: "v1.12.10", worker_count: 1 };
 const ARM = { worker_pools: { arm: { instance_types: ["m7g.large"], min_size: 0, max_size: 2 } } };
@@ -121,6 +123,12 @@ test("each image that a node or pool needs is imported once, unless Sidero publi
     [`talos-v1.12.10-${PLAIN}-arm64`, "arm64", "uefi"],
   ]);
   expect(factory.requests.at(-1)!.line).toMatch(/aws-arm64.raw.xz$/);
+});
+
+test("an image with extensions is imported even where Sidero publishes the plain one", async () => {
+  await expectImported(await run({ talos_version: "v1.12.11", talos_extensions: EXTENSIONS }));
+  expect(factory.requests[1]!.line).toBe(`GET /image/${ISCSI}/v1.12.11/aws-amd64.raw.xz`);
+  expect((await images())[0]!.Name).toBe(`talos-v1.12.11-${ISCSI}-amd64`);
 });
 
 test("a Factory with a login is followed to its storage, and no secret is shown", async () => {

@@ -107,6 +107,8 @@ export class TalosAwsStack extends EnvironmentStack {
       talosVersion: v.talos_version,
       region: v.region,
       amiId: v.talos_ami,
+      extensions: v.talos_extensions,
+      environmentName: environment.name,
     });
     const { instanceProfileNames } = this.iam;
     const machineConfigs = this.configs.nodeConfigs;
@@ -195,7 +197,7 @@ export class TalosAwsStack extends EnvironmentStack {
       securityGroupId: this.network.securityGroupIds.worker,
       instanceProfileName: this.iam.instanceProfileNames.worker,
       image: (pool, name) => ({
-        ...images.image(poolArchitecture(pool), pool.amiId),
+        ...images.image(poolArchitecture(pool), pool.amiId, pool.extensions),
         machineConfig: this.configs.poolConfig(name, { ...pool, taints: [...(pool.taints ?? []), UNREGISTERED_TAINT] }),
       }),
       dependsOn: [karpenter, ...this.addons.installed],

@@ -27,6 +27,16 @@ test("nodes and pools share an image, and those with an id need none", () => {
 
 test.each([
   ["groups", MIXED],
+  ...[pool("m6i.large"), { instance_categories: ["m"], limits: { cpu: 8 } }].map((p): [string, object] => [
+    `extensions in the cluster and in the pool ${JSON.stringify(p)}`,
+    {
+      ...SMALL,
+      autoscaler: "limits" in p ? "karpenter" : undefined,
+      root_volume_size: 11,
+      talos_extensions: ["siderolabs/iscsi-tools"],
+      worker_pools: { p: { ...p, talos_extensions: ["siderolabs/gvisor"] } },
+    },
+  ]),
   [
     "Karpenter",
     {

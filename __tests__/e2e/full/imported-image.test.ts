@@ -43,4 +43,15 @@ describeUpstream("af-south-1 with no talos_ami", () => {
     expect(launched.map(({ params }) => params.ImageId)).toEqual([ami, ami]);
     expect((await rig.outputs()).talos_ami_id).toBe(ami);
   });
+
+  test("a pool with extensions does not take the plain image, but its own", async () => {
+    const pool = { instance_types: ["m6i.large"], min_size: 0, max_size: 2, talos_extensions: ["siderolabs/gvisor"] };
+    await rig.edit({ worker_pools: { sandbox: pool } });
+    expect((await rig.plan()).error).toContain("No amd64 image with siderolabs/gvisor has been imported");
+
+    const made = await importFor("cape-town.tfvars.json");
+    const { stdout } = await must(rig.terraform(["plan", "-no-color"]));
+    expect([...stdout.matchAll(/\+ image_id += "(ami-\w+)"/g)].map((match) => match[1])).toEqual(made);
+    expect(made).toHaveLength(1);
+  });
 });

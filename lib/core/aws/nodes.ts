@@ -34,8 +34,8 @@ export function placeNodes(nodes: Nodes<AwsNode>, zones: readonly string[]): Rec
   );
 }
 
-export function awsNodeProblems(node: AwsNode, zones: readonly string[], clusterAmiId?: string): Problem[] {
-  const ownImage = Boolean(node.amiId ?? clusterAmiId);
+export function awsNodeProblems(node: AwsNode, zones: readonly string[], clusterHasOwnImage = false): Problem[] {
+  const ownImage = Boolean(node.amiId) || clusterHasOwnImage;
   return [
     ...problem(["instanceType"], talosInstanceTypeRule(node.role)(instanceTypeOf(node))),
     ...problem(["availabilityZone"], node.availabilityZone && listedZoneRule(zones)(node.availabilityZone)),

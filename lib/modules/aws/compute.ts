@@ -62,7 +62,7 @@ export class Compute extends Construct {
       ...problem(["network"], zones.length === 0 && "has no private subnet; give it one"),
       ...under(["nodes"], nodeNameProblems(nodes)),
       ...Object.entries(nodes).flatMap(([name, node]) => [
-        ...under(["nodes", name], awsNodeProblems(node, zones, images.amiId)),
+        ...under(["nodes", name], awsNodeProblems(node, zones, images.isOwn())),
         ...problem(
           ["machineConfigs"],
           machineConfigs && !(name in machineConfigs) && `has no entry for ${name}; add one`,

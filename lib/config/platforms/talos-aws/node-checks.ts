@@ -92,19 +92,9 @@ function imageProblems(v: Variables, booter: Booter): Problem[] {
   const extensions = booter.own.talos_extensions ?? v.talos_extensions;
   return [
     ...warning(source(booter, "talos_ami"), exampleIdAdvice(ami)),
-    ...warning(
-      ["talos_ami"],
-      !ami && v.region === "af-south-1" && "Sidero has published no AMI in af-south-1; import one and name it here",
-    ),
     ...problem(
       source(booter, "root_volume_size"),
-      rootVolumeRule(Boolean(ami))(booter.own.root_volume_size ?? v.root_volume_size),
-    ),
-    ...problem(
-      source(booter, "talos_extensions"),
-      !ami &&
-        extensions.length > 0 &&
-        "Sidero's AMIs hold no extensions; import an Image Factory image with them and set talos_ami",
+      rootVolumeRule(Boolean(ami) || extensions.length > 0)(booter.own.root_volume_size ?? v.root_volume_size),
     ),
   ];
 }
