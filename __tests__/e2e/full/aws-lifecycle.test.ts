@@ -45,13 +45,24 @@ describeUpstream("the life of a cluster on AWS", () => {
   });
 
   test("an apply interrupted while instances start completes on the next run", async () => {
+    // Keeps the provider waiting for each new instance, as EC2 does, so that the interrupt leaves them all tainted.
+    const awaited = new Set<string>();
+    rig.aws.shims.unshift((request, next) => {
+      const id = request.action === "DescribeInstances" && request.params["InstanceId.1"];
+      if (!id) return next(request);
+      awaited.add(id);
+      return new Promise(() => undefined);
+    });
     const apply = await rig.startApply();
-    await apply.until(async () => actions().includes("RunInstances"), 900);
+    await apply.until(async () => awaited.size === Object.keys(NODES).length, 900);
     expect((await apply.interrupt()).ok).toBe(false);
+    rig.aws.shims.shift();
     expect(bootstraps()).toEqual([]);
     await rig.apply();
     expect(bootstraps()).toHaveLength(1);
-    expect(Object.keys(await fixedNodes(rig)).sort()).toEqual(Object.keys(NODES));
+    const running = (await inventory(rig.aws)).filter((item) => item.startsWith("instance "));
+    expect(running).toHaveLength(Object.keys(NODES).length);
+    expect(running.filter((item) => awaited.has(item.slice("instance ".length)))).toEqual([]);
     await checkPlanIsEmpty(rig);
   });
 
