@@ -3,6 +3,7 @@ import { TerraformVariable } from "cdktf";
 import { protectionOf, type CommonVariables } from "../config/variables/common";
 import type { TalosVariables } from "../config/variables/talos";
 import { namesWithRole } from "../core/nodes";
+import { KUBESPAN_PATCH } from "../core/talos/kubespan";
 import { PROVIDER_VERSIONS } from "../core/versions";
 import { Cilium } from "../modules/addons/cilium";
 import { AddonSequence, type AddonSettings } from "../modules/addons/sequence";
@@ -44,7 +45,7 @@ export function talosConfigProps(
     podCidr: v.pod_cidr,
     serviceCidr: v.service_cidr,
     extensions: v.talos_extensions,
-    patches: v.config_patches,
+    patches: [...(v.enable_kubespan ? [KUBESPAN_PATCH] : []), ...v.config_patches],
     controlPlanePatches: v.control_plane_patches,
     workerPatches: v.worker_patches,
     secretPatches: hcl`${secretPatches.value}`,
@@ -65,8 +66,8 @@ export function startAddons(
 
   const addons = new AddonSequence(v.addons, [cluster.ready]);
   const controlPlaneCount = namesWithRole(configs.props.nodes, "control-plane").length;
-  if (v.cni === "cilium")
-    addons.foundation("cilium", (props) => new Cilium(stack, "cilium", { ...props, controlPlaneCount }));
+  const cilium = { controlPlaneCount, kubespan: v.enable_kubespan };
+  if (v.cni === "cilium") addons.foundation("cilium", (props) => new Cilium(stack, "cilium", { ...props, ...cilium }));
   if (v.cni === "none") addons.stopWaiting();
   return addons;
 }

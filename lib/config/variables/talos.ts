@@ -1,15 +1,17 @@
 import { z } from "zod";
+import type { AddonOverrides } from "../../core/addons";
 import { overlaps } from "../../core/cidr";
 import { CNIS, DEFAULT_POD_CIDR, DEFAULT_SERVICE_CIDR } from "../../core/kubernetes";
 import { dnsNameRule, isExampleHost } from "../../core/names";
-import { problem, warning, type Problem } from "../../core/problems";
-import { patchRule } from "../../core/talos/patches";
+import { problem, valueAt, warning, type Problem, type Rule } from "../../core/problems";
+import { kubespanPatchRule } from "../../core/talos/kubespan";
+import { patchRule, type ConfigPatch } from "../../core/talos/patches";
 import { nodesInPodCidr, podCidrRule, serviceCidrRule } from "../../core/talos/ranges";
 import { extensionRule } from "../../core/talos/schematic";
 import { bareVersion, kubernetesVersionRule, runsOnTalosRule, talosVersionRule } from "../../core/versions";
 import type { Check } from "../parse";
 import type { VariablesOf } from "../platform";
-import { anyMap, list, oneOf, ruled, set, text } from "../types";
+import { anyMap, flag, list, oneOf, ruled, set, text } from "../types";
 
 const patch = z.union([z.string(), anyMap()], { error: "write a patch as YAML in a heredoc, or as a map" });
 const patches = list(ruled(patch, patchRule)).default([]);
@@ -39,6 +41,7 @@ export const talosVariables = {
   pod_cidr: text(podCidrRule).default(DEFAULT_POD_CIDR).describe("The pods' range. Each node takes a /24 of it."),
   service_cidr: text(serviceCidrRule).default(DEFAULT_SERVICE_CIDR).describe("The Services' range."),
   cni: oneOf(CNIS).default("cilium").describe("The pod network. With `none`, you install one."),
+  enable_kubespan: flag().default(false).describe("Sends all traffic between nodes through a WireGuard mesh."),
 };
 
 export type TalosVariables = VariablesOf<typeof talosVariables>;
@@ -62,7 +65,24 @@ export function podRangeSizeProblems({ pod_cidr }: TalosVariables, mostNodes: nu
   );
 }
 
-export const talosChecks: Check<TalosVariables>[] = [
+/** Judges each of the file's patches. */
+export function patchProblems(variables: TalosVariables, rule: Rule<ConfigPatch>): Problem[] {
+  return (["config_patches", "control_plane_patches", "worker_patches"] as const).flatMap((name) =>
+    variables[name].flatMap((each, index) => problem([name, index], rule(each))),
+  );
+}
+
+const BPF_MASQUERADE = ["addons", "cilium", "values", "bpf", "masquerade"];
+
+export const talosChecks: Check<TalosVariables & { readonly addons: { readonly cilium?: AddonOverrides } }>[] = [
+  (v) => (v.enable_kubespan ? patchProblems(v, kubespanPatchRule) : []),
+  (v) =>
+    problem(
+      BPF_MASQUERADE,
+      v.enable_kubespan &&
+        String(valueAt(v, BPF_MASQUERADE)) === "true" &&
+        "eBPF masquerading bypasses KubeSpan's routes; remove this, or turn enable_kubespan off",
+    ),
   (v) => problem(["kubernetes_version"], runsOnTalosRule(v.talos_version)(v.kubernetes_version)),
   (v) =>
     problem(

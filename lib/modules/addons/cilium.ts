@@ -1,10 +1,26 @@
 import type { Construct } from "constructs";
+import { KUBESPAN_MTU } from "../../core/talos/kubespan";
 import { KUBEPRISM_PORT } from "../../core/talos/ports";
 import { Addon, replicasFor, type AddonProps } from "./addon";
 
 export interface CiliumProps extends AddonProps {
   readonly controlPlaneCount: number;
+  /**
+   * Whether traffic between nodes goes through KubeSpan.
+   * @default false
+   */
+  readonly kubespan?: boolean;
 }
+
+/**
+ * KubeSpan steers packets with netfilter and knows only the nodes' addresses, so pod traffic must be encapsulated and
+ * pass the host's stack. Cilium would take its MTU from the network card, not from the tunnel.
+ */
+const OVER_KUBESPAN = {
+  routingMode: "tunnel",
+  bpf: { masquerade: false, hostLegacyRouting: true },
+  MTU: KUBESPAN_MTU,
+};
 
 const MAINTENANCE_CAPABILITIES = ["NET_ADMIN", "SYS_ADMIN", "SYS_RESOURCE"];
 
@@ -31,6 +47,7 @@ export class Cilium extends Addon {
         // Off the workers, where it would keep a pool from shrinking.
         nodeSelector: { "node-role.kubernetes.io/control-plane": "" },
       },
+      ...(props.kubespan && OVER_KUBESPAN),
     };
     super(scope, id, "cilium", values, props);
   }

@@ -72,6 +72,11 @@ export interface NetworkProps extends VpcProps {
    * @default cilium
    */
   readonly cni?: Cni;
+  /**
+   * Opens KubeSpan's port between the nodes. What they send through the tunnel passes no security group.
+   * @default false
+   */
+  readonly kubespan?: boolean;
   /** @default false */
   readonly internalLoadBalancer?: boolean;
   /**

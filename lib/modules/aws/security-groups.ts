@@ -8,6 +8,7 @@ import { ownershipTagKey, type ClusterIdentity } from "../../core/aws/tags";
 import { EVERYWHERE } from "../../core/cidr";
 import { KUBERNETES_API_PORT, type Cni } from "../../core/kubernetes";
 import { NODE_ROLES, type NodeRole } from "../../core/nodes";
+import { KUBESPAN_PORT } from "../../core/talos/kubespan";
 import { TALOS_API_PORT, TRUSTD_PORT, WORKER_TALOS_API_PORT } from "../../core/talos/ports";
 import { EACH_VALUE, forEach } from "../../terraform/meta-arguments";
 import { ec2Tags } from "./identity";
@@ -29,6 +30,7 @@ const EVERYTHING: Traffic = { id: "all", label: "All traffic", protocol: "-1" };
 const KUBERNETES_API = tcp("kubernetes-api", "Kubernetes API", KUBERNETES_API_PORT);
 const TALOS_API = tcp("talos-api", "Talos API", TALOS_API_PORT);
 const WORKER_TALOS_API = tcp("worker-talos-api", "Talos API of the workers", WORKER_TALOS_API_PORT);
+const KUBESPAN: Traffic = { id: "kubespan", label: "KubeSpan", protocol: "udp", port: KUBESPAN_PORT };
 const ICMP: Traffic = { id: "icmp", label: "Ping and path MTU discovery", protocol: "icmp", port: -1 };
 
 const CLUSTER_TRAFFIC = [
@@ -57,6 +59,7 @@ export interface SecurityGroupsProps extends ClusterIdentity {
   readonly adminCidrs: readonly string[];
   readonly cni: Cni;
   readonly workerTalosApi: boolean;
+  readonly kubespan?: boolean;
   /** For a public load balancer, the ranges that nodes arrive from. Absent for an internal one. */
   readonly egressCidrs?: string;
 }
@@ -86,6 +89,7 @@ export class SecurityGroups extends Construct {
     this.connect("control-plane", "worker", EVERYTHING);
     this.connect("worker", "worker", EVERYTHING);
     for (const traffic of WORKER_TO_CONTROL_PLANE[props.cni]) this.connect("worker", "control-plane", traffic);
+    if (props.kubespan) this.connect("worker", "control-plane", KUBESPAN);
     for (const role of NODE_ROLES) this.rule("to", role, EVERYTHING, "anywhere", { cidrIpv4: EVERYWHERE });
   }
 
