@@ -8,6 +8,7 @@ export const TERRAFORM_VERSION = ">= 1.10";
 
 export const PROVIDER_VERSIONS = {
   aws: "~> 6.34",
+  external: "~> 2.3",
   helm: "~> 3.1",
   http: "~> 3.5",
   kubernetes: "~> 2.38",

@@ -7,6 +7,7 @@ export interface HttpArguments {
   readonly ca_cert_pem?: string;
   readonly client_cert_pem?: string;
   readonly client_key_pem?: string;
+  readonly request_headers?: Readonly<Record<string, string>>;
   readonly request_timeout_ms?: number;
   /** Connection errors and 5xx answers are retried. */
   readonly retry?: { readonly attempts: number | string; readonly min_delay_ms: number; readonly max_delay_ms: number };
