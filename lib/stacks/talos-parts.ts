@@ -1,8 +1,8 @@
-import { HelmProvider } from "@cdktf/provider-helm/lib/provider";
-import { TerraformVariable } from "cdktf";
+import { HelmProvider, type HelmProviderKubernetes } from "@cdktf/provider-helm/lib/provider";
+import { TerraformVariable, type ITerraformDependable } from "cdktf";
 import { protectionOf, type CommonVariables } from "../config/variables/common";
 import type { TalosVariables } from "../config/variables/talos";
-import { namesWithRole } from "../core/nodes";
+import { namesWithRole, type NodeRole, type Nodes } from "../core/nodes";
 import { KUBESPAN_PATCH } from "../core/talos/kubespan";
 import { PROVIDER_VERSIONS } from "../core/versions";
 import { Cilium } from "../modules/addons/cilium";
@@ -26,17 +26,20 @@ export function talosPins(v: TalosVariables): Record<string, string> {
   };
 }
 
-/** The props of `TalosConfigs` that are the same on every platform. It declares the variable for secret patches. */
-export function talosConfigProps(
-  stack: ClusterStack,
-  v: Variables,
-): Omit<TalosConfigsProps, "platform" | "endpointHost" | "nodes"> {
-  const secretPatches = new TerraformVariable(stack, "secret_config_patches", {
+export function secretPatchesVariable(stack: ClusterStack): TerraformVariable {
+  return new TerraformVariable(stack, "secret_config_patches", {
     description: "Machine config patches that hold secrets, for every node. They apply last.",
     type: "list(string)",
     default: [],
     sensitive: true,
   });
+}
+
+/** The props of `TalosConfigs` that are the same on every platform. It declares the variable for secret patches. */
+export function talosConfigProps(
+  stack: ClusterStack,
+  v: Variables,
+): Omit<TalosConfigsProps, "platform" | "endpointHost" | "nodes"> {
   return {
     clusterName: v.cluster_name,
     talosVersion: v.talos_version,
@@ -48,7 +51,7 @@ export function talosConfigProps(
     patches: [...(v.enable_kubespan ? [KUBESPAN_PATCH] : []), ...v.config_patches],
     controlPlanePatches: v.control_plane_patches,
     workerPatches: v.worker_patches,
-    secretPatches: hcl`${secretPatches.value}`,
+    secretPatches: hcl`${secretPatchesVariable(stack).value}`,
     protection: protectionOf(v),
   };
 }
@@ -62,22 +65,42 @@ export function startAddons(
 ): AddonSequence {
   const { host, caCertificate, clientCertificate, clientKey } = cluster.access;
   const kubernetes = { host, clusterCaCertificate: caCertificate, clientCertificate, clientKey };
+  return startAddonsAt(stack, v, kubernetes, cluster.ready, configs.props.nodes);
+}
+
+/** As `startAddons`, for a cluster that the talos provider does not manage. */
+export function startAddonsAt(
+  stack: ClusterStack,
+  v: Variables,
+  kubernetes: HelmProviderKubernetes,
+  ready: ITerraformDependable,
+  nodes: Nodes,
+): AddonSequence {
   stack.constrain(new HelmProvider(stack, "helm", { kubernetes }), PROVIDER_VERSIONS.helm);
 
-  const addons = new AddonSequence(v.addons, [cluster.ready]);
-  const controlPlaneCount = namesWithRole(configs.props.nodes, "control-plane").length;
+  const addons = new AddonSequence(v.addons, [ready]);
+  const controlPlaneCount = namesWithRole(nodes, "control-plane").length;
   const cilium = { controlPlaneCount, kubespan: v.enable_kubespan };
   if (v.cni === "cilium") addons.foundation("cilium", (props) => new Cilium(stack, "cilium", { ...props, ...cilium }));
   if (v.cni === "none") addons.stopWaiting();
   return addons;
 }
 
-export function addTalosOutputs(stack: ClusterStack, configs: TalosConfigs, cluster: TalosCluster): void {
-  const addresses = (role: "control-plane" | "worker"): Record<string, string | undefined> =>
-    Object.fromEntries(namesWithRole(configs.props.nodes, role).map((name) => [name, cluster.machines[name]?.address]));
-  stack.output("kubernetes_api_endpoint", "The URL of the Kubernetes API", configs.endpoint);
+export function addAddressOutputs(
+  stack: ClusterStack,
+  endpoint: string,
+  nodes: Nodes,
+  addressOf: (name: string) => string | undefined,
+): void {
+  const addresses = (role: NodeRole): Record<string, string | undefined> =>
+    Object.fromEntries(namesWithRole(nodes, role).map((name) => [name, addressOf(name)]));
+  stack.output("kubernetes_api_endpoint", "The URL of the Kubernetes API", endpoint);
   stack.output("control_plane_private_ips", "The control planes' addresses, by node name", addresses("control-plane"));
   stack.output("worker_private_ips", "The fixed workers' addresses, by node name", addresses("worker"));
+}
+
+export function addTalosOutputs(stack: ClusterStack, configs: TalosConfigs, cluster: TalosCluster): void {
+  addAddressOutputs(stack, configs.endpoint, configs.props.nodes, (name) => cluster.machines[name]?.address);
   stack.output("kubeconfig", "An administrator's kubeconfig", cluster.kubeconfig, true);
   stack.output("talosconfig", "An administrator's talosconfig", cluster.talosconfig, true);
   stack.output(

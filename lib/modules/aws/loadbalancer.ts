@@ -2,7 +2,7 @@ import { Lb } from "@cdktf/provider-aws/lib/lb";
 import { LbListener } from "@cdktf/provider-aws/lib/lb-listener";
 import { LbTargetGroup } from "@cdktf/provider-aws/lib/lb-target-group";
 import { LbTargetGroupAttachment } from "@cdktf/provider-aws/lib/lb-target-group-attachment";
-import type { ITerraformDependable } from "cdktf";
+import { Token, type ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { healthCheckProblems, withHealthCheckDefaults, type HealthCheck } from "../../core/aws/health-checks";
 import { resourceName } from "../../core/aws/ids";
@@ -11,7 +11,9 @@ import { filterValues, mapValues } from "../../core/collections";
 import { KUBERNETES_API_PORT } from "../../core/kubernetes";
 import type { NodeRole, Nodes } from "../../core/nodes";
 import { under } from "../../core/problems";
+import { nodePort, nodePortProblems } from "../../core/talos/node-ports";
 import { TALOS_API_PORT, WORKER_TALOS_API_PORT } from "../../core/talos/ports";
+import { hcl } from "../../terraform/expressions";
 import { EACH_VALUE, forEach, type Dependent } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
 import { identityProblems, serviceTags } from "./identity";
@@ -87,16 +89,53 @@ export class LoadBalancer extends Construct {
     });
   }
 
+  /**
+   * Gives each node a listener of its own for the Talos API, at `nodePort(name)`. A node in maintenance mode forwards
+   * nothing, so there is no other way to choose one.
+   */
+  serveEach(nodes: Nodes<{ readonly instanceId: string }>): ITerraformDependable[] {
+    checkProps(this, { nodes }, under(["nodes"], nodePortProblems(nodes)));
+    const scope = new Construct(this, "node");
+    const group = forEach(
+      this.targetGroup(scope, EACH_VALUE, TALOS_API_PORT),
+      mapValues(nodes, (_, name) => resourceName(this.props.clusterName, `node-${name}`, LONGEST_NAME)),
+    );
+    const targetGroupArn = hcl`${group}[each.key].arn`;
+    return [
+      forEach(
+        this.listener(scope, Token.asNumber(EACH_VALUE), targetGroupArn),
+        mapValues(nodes, (_, name) => nodePort(name)),
+      ),
+      forEach(
+        new LbTargetGroupAttachment(scope, "target", { targetGroupArn, targetId: EACH_VALUE }),
+        mapValues(nodes, ({ instanceId }) => instanceId),
+      ),
+    ];
+  }
+
   private forward(name: ApiName, instanceIds: Readonly<Record<string, string>>): ITerraformDependable[] {
-    const { props } = this;
     const scope = new Construct(this, name);
+    const group = this.targetGroup(
+      scope,
+      resourceName(this.props.clusterName, name, LONGEST_NAME),
+      APIS[name].nodePort,
+    );
+    const listener = this.listener(scope, APIS[name].listenerPort, group.arn);
+    const targets = new LbTargetGroupAttachment(scope, "target", { targetGroupArn: group.arn, targetId: EACH_VALUE });
+    this.targetGroups[name] = group;
+    this.listeners[name] = listener;
+    return [listener, forEach(targets, instanceIds)];
+  }
+
+  private targetGroup(scope: Construct, name: string, port: number): LbTargetGroup {
+    const { props } = this;
     const { intervalSeconds, timeoutSeconds, threshold } = withHealthCheckDefaults(props.healthCheck ?? {});
-    const group = new LbTargetGroup(scope, "Resource", {
-      name: resourceName(props.clusterName, name, LONGEST_NAME),
+    return new LbTargetGroup(scope, "Resource", {
+      name,
       vpcId: props.network.vpcId,
       targetType: "instance",
       protocol: "TCP",
-      port: APIS[name].nodePort,
+      port,
       // With the client's address kept, a control plane that is balanced to itself would hang.
       preserveClientIp: "false",
       deregistrationDelay: "30",
@@ -111,16 +150,15 @@ export class LoadBalancer extends Construct {
       },
       tags: serviceTags(props),
     });
-    const listener = new LbListener(scope, "listener", {
+  }
+
+  private listener(scope: Construct, port: number, targetGroupArn: string): LbListener {
+    return new LbListener(scope, "listener", {
       loadBalancerArn: this.resource.arn,
       protocol: "TCP",
-      port: APIS[name].listenerPort,
-      defaultAction: [{ type: "forward", targetGroupArn: group.arn }],
-      tags: serviceTags(props),
+      port,
+      defaultAction: [{ type: "forward", targetGroupArn }],
+      tags: serviceTags(this.props),
     });
-    const targets = new LbTargetGroupAttachment(scope, "target", { targetGroupArn: group.arn, targetId: EACH_VALUE });
-    this.targetGroups[name] = group;
-    this.listeners[name] = listener;
-    return [listener, forEach(targets, instanceIds)];
   }
 }

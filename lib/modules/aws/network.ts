@@ -77,6 +77,11 @@ export interface NetworkProps extends VpcProps {
    * @default false
    */
   readonly kubespan?: boolean;
+  /**
+   * Whether an API load balancer is to stand in this network. Without one, nothing from outside reaches a node.
+   * @default true
+   */
+  readonly loadBalancer?: boolean;
   /** @default false */
   readonly internalLoadBalancer?: boolean;
   /**
@@ -84,6 +89,11 @@ export interface NetworkProps extends VpcProps {
    * @default true
    */
   readonly workerTalosApi?: boolean;
+  /**
+   * Admits admins to the ports of `LoadBalancer.serveEach`, in place of the one that all workers share.
+   * @default false
+   */
+  readonly portPerNode?: boolean;
 }
 
 export function vpcProblems(props: VpcProps): Problem[] {
@@ -123,12 +133,17 @@ export class Network extends Construct implements NodeNetwork, LoadBalancerNetwo
   readonly namesNodesById: boolean;
   readonly internalLoadBalancer: boolean;
   readonly loadBalancerSubnetIds: readonly string[];
-  readonly loadBalancerSecurityGroupId: string;
   readonly ready: ITerraformDependable;
 
   constructor(scope: Construct, id: string, props: NetworkProps) {
     super(scope, id);
-    const { existingVpc, cni = "cilium", internalLoadBalancer = false, workerTalosApi = true } = props;
+    const {
+      existingVpc,
+      cni = "cilium",
+      loadBalancer = true,
+      internalLoadBalancer = false,
+      workerTalosApi = true,
+    } = props;
     const adminCidrs = sortedUnique(props.adminCidrs ?? []);
     checkProps(this, props, [
       ...vpcProblems(props),
@@ -137,6 +152,7 @@ export class Network extends Construct implements NodeNetwork, LoadBalancerNetwo
       ...problem(
         ["existingVpc", "publicSubnetIds"],
         existingVpc &&
+          loadBalancer &&
           !internalLoadBalancer &&
           !existingVpc.publicSubnetIds?.length &&
           "a public load balancer needs public subnets; list them, or make it internal",
@@ -150,8 +166,9 @@ export class Network extends Construct implements NodeNetwork, LoadBalancerNetwo
       vpcId: this.vpcId,
       adminCidrs,
       cni,
+      loadBalancer,
       workerTalosApi,
-      egressCidrs: internalLoadBalancer ? undefined : this.egressBeyond(adminCidrs),
+      egressCidrs: loadBalancer && !internalLoadBalancer ? this.egressBeyond(adminCidrs) : undefined,
     });
     const { groups, rules } = this.securityGroups;
     this.privateSubnetIds = this.vpc.privateSubnetIds;
@@ -159,8 +176,11 @@ export class Network extends Construct implements NodeNetwork, LoadBalancerNetwo
     this.namesNodesById = Boolean(existingVpc);
     this.internalLoadBalancer = internalLoadBalancer;
     this.loadBalancerSubnetIds = Object.values(internalLoadBalancer ? this.privateSubnetIds : this.vpc.publicSubnetIds);
-    this.loadBalancerSecurityGroupId = groups["load-balancer"].id;
     this.ready = new TerraformData(this, "ready", {}, { dependsOn: [...this.vpc.routing, ...rules] });
+  }
+
+  get loadBalancerSecurityGroupId(): string {
+    return this.securityGroups.idOf("load-balancer");
   }
 
   /** AWS refuses a second rule for one range, and a deployer inside an existing VPC shares its NAT address with the nodes. */

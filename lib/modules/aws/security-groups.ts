@@ -7,8 +7,9 @@ import { resourceName } from "../../core/aws/ids";
 import { ownershipTagKey, type ClusterIdentity } from "../../core/aws/tags";
 import { EVERYWHERE } from "../../core/cidr";
 import { KUBERNETES_API_PORT, type Cni } from "../../core/kubernetes";
-import { NODE_ROLES, type NodeRole } from "../../core/nodes";
+import { NODE_ROLES, type ByRole, type NodeRole } from "../../core/nodes";
 import { KUBESPAN_PORT } from "../../core/talos/kubespan";
+import { NODE_PORTS } from "../../core/talos/node-ports";
 import { TALOS_API_PORT, TRUSTD_PORT, WORKER_TALOS_API_PORT } from "../../core/talos/ports";
 import { EACH_VALUE, forEach } from "../../terraform/meta-arguments";
 import { ec2Tags } from "./identity";
@@ -22,6 +23,8 @@ interface Traffic {
   readonly label: string;
   readonly protocol: "tcp" | "udp" | "icmp" | "-1";
   readonly port?: number;
+  /** The end of a range that begins at `port`. */
+  readonly lastPort?: number;
 }
 
 const tcp = (id: string, label: string, port: number): Traffic => ({ id, label, protocol: "tcp", port });
@@ -30,6 +33,10 @@ const EVERYTHING: Traffic = { id: "all", label: "All traffic", protocol: "-1" };
 const KUBERNETES_API = tcp("kubernetes-api", "Kubernetes API", KUBERNETES_API_PORT);
 const TALOS_API = tcp("talos-api", "Talos API", TALOS_API_PORT);
 const WORKER_TALOS_API = tcp("worker-talos-api", "Talos API of the workers", WORKER_TALOS_API_PORT);
+const NODE_TALOS_APIS = {
+  ...tcp("node-talos-apis", "Talos API of each node", NODE_PORTS.first),
+  lastPort: NODE_PORTS.last,
+};
 const KUBESPAN: Traffic = { id: "kubespan", label: "KubeSpan", protocol: "udp", port: KUBESPAN_PORT };
 const ICMP: Traffic = { id: "icmp", label: "Ping and path MTU discovery", protocol: "icmp", port: -1 };
 
@@ -60,13 +67,15 @@ export interface SecurityGroupsProps extends ClusterIdentity {
   readonly cni: Cni;
   readonly workerTalosApi: boolean;
   readonly kubespan?: boolean;
+  readonly loadBalancer: boolean;
+  readonly portPerNode?: boolean;
   /** For a public load balancer, the ranges that nodes arrive from. Absent for an internal one. */
   readonly egressCidrs?: string;
 }
 
 /** Groups for the load balancer, the control planes and the workers. Every rule is a resource with a description. */
 export class SecurityGroups extends Construct {
-  readonly groups: Readonly<Record<GroupName, SecurityGroup>>;
+  readonly groups: ByRole<SecurityGroup> & { readonly "load-balancer"?: SecurityGroup };
   readonly rules: TerraformResource[] = [];
 
   constructor(
@@ -76,14 +85,18 @@ export class SecurityGroups extends Construct {
   ) {
     super(scope, id);
     this.groups = {
-      "load-balancer": this.group("load-balancer", "Load balancer for the Kubernetes and Talos APIs"),
+      ...(props.loadBalancer && {
+        "load-balancer": this.group("load-balancer", "Load balancer for the Kubernetes and Talos APIs"),
+      }),
       "control-plane": this.group("control-plane", "Control planes"),
       worker: this.group("worker", "Workers"),
     };
-    this.admitToLoadBalancer();
-    this.forward("control-plane", KUBERNETES_API);
-    this.forward("control-plane", TALOS_API);
-    if (props.workerTalosApi) this.forward("worker", TALOS_API);
+    if (props.loadBalancer) {
+      this.admitToLoadBalancer();
+      this.forward("control-plane", KUBERNETES_API);
+      this.forward("control-plane", TALOS_API);
+      if (props.workerTalosApi) this.forward("worker", TALOS_API);
+    }
 
     this.connect("control-plane", "control-plane", EVERYTHING);
     this.connect("control-plane", "worker", EVERYTHING);
@@ -91,6 +104,12 @@ export class SecurityGroups extends Construct {
     for (const traffic of WORKER_TO_CONTROL_PLANE[props.cni]) this.connect("worker", "control-plane", traffic);
     if (props.kubespan) this.connect("worker", "control-plane", KUBESPAN);
     for (const role of NODE_ROLES) this.rule("to", role, EVERYTHING, "anywhere", { cidrIpv4: EVERYWHERE });
+  }
+
+  idOf(name: GroupName): string {
+    const group = this.groups[name];
+    if (!group) throw new Error(`${this.node.path}: this network was made without a load balancer; give it one`);
+    return group.id;
   }
 
   private group(name: GroupName, description: string): SecurityGroup {
@@ -108,9 +127,10 @@ export class SecurityGroups extends Construct {
   }
 
   private admitToLoadBalancer(): void {
-    const { adminCidrs, egressCidrs, workerTalosApi } = this.props;
+    const { adminCidrs, egressCidrs, workerTalosApi, portPerNode } = this.props;
+    const further = portPerNode ? [NODE_TALOS_APIS] : workerTalosApi ? [WORKER_TALOS_API] : [];
     for (const cidr of adminCidrs) {
-      for (const traffic of [KUBERNETES_API, TALOS_API, ...(workerTalosApi ? [WORKER_TALOS_API] : [])]) {
+      for (const traffic of [KUBERNETES_API, TALOS_API, ...further]) {
         this.rule("from", "load-balancer", traffic, `admin ${cidr}`, { cidrIpv4: cidr });
       }
     }
@@ -123,12 +143,12 @@ export class SecurityGroups extends Construct {
   }
 
   private forward(target: NodeRole, traffic: Traffic): void {
-    this.rule("to", "load-balancer", traffic, target, { referencedSecurityGroupId: this.groups[target].id });
+    this.rule("to", "load-balancer", traffic, target, { referencedSecurityGroupId: this.idOf(target) });
     this.connect("load-balancer", target, traffic);
   }
 
   private connect(source: GroupName, target: GroupName, traffic: Traffic): void {
-    this.rule("from", target, traffic, source, { referencedSecurityGroupId: this.groups[source].id });
+    this.rule("from", target, traffic, source, { referencedSecurityGroupId: this.idOf(source) });
   }
 
   private rule(
@@ -140,11 +160,11 @@ export class SecurityGroups extends Construct {
   ): TerraformResource {
     const Rule = direction === "from" ? VpcSecurityGroupIngressRule : VpcSecurityGroupEgressRule;
     const rule = new Rule(this, `${group}_${traffic.id}_${direction}_${peerName.replace(/\W/g, "-")}`, {
-      securityGroupId: this.groups[group].id,
+      securityGroupId: this.idOf(group),
       description: `${traffic.label} ${direction} ${peerName}`,
       ipProtocol: traffic.protocol,
       fromPort: traffic.port,
-      toPort: traffic.port,
+      toPort: traffic.lastPort ?? traffic.port,
       ...peer,
     });
     this.rules.push(rule);

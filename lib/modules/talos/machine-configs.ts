@@ -1,7 +1,6 @@
 import { TerraformLocal } from "cdktf";
 import { Construct } from "constructs";
 import { mapValues } from "../../core/collections";
-import { TALOS_GPU_PATCH } from "../../core/gpu";
 import { DEFAULT_POD_CIDR, DEFAULT_SERVICE_CIDR, KUBERNETES_API_PORT, type Cni } from "../../core/kubernetes";
 import { clusterNameRule } from "../../core/names";
 import {
@@ -13,7 +12,7 @@ import {
   type NodeRole,
   type Nodes,
 } from "../../core/nodes";
-import { poolLabels, type WorkerPool } from "../../core/pools";
+import type { WorkerPool } from "../../core/pools";
 import { problem, under, type Problem } from "../../core/problems";
 import type { Protection } from "../../core/protection";
 import { patchRule, patchText, type ConfigPatch } from "../../core/talos/patches";
@@ -30,7 +29,7 @@ import { hcl, literal } from "../../terraform/expressions";
 import { forEach } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
 import { DataTalosMachineConfiguration, TalosImageFactorySchematic } from "../../terraform/providers/talos";
-import { installerPatch, rolePatches, schedulingPatch } from "./patches";
+import { installerPatch, poolPatches, rolePatches } from "./patches";
 import { TalosSecrets } from "./secrets";
 
 export interface TalosConfigsProps {
@@ -163,9 +162,8 @@ export class TalosConfigs extends Construct {
     more: readonly ConfigPatch[] = [],
   ): string {
     const patches = [
-      schedulingPatch(poolLabels(name, pool), pool.taints ?? []),
+      ...poolPatches(name, pool),
       ...(pool.extensions ? [this.installer(pool.extensions)] : []),
-      ...(pool.gpu ? [TALOS_GPU_PATCH] : []),
       ...more,
     ];
     const own = new TerraformLocal(this, `pool_${name}_patches`, asText(patches));

@@ -10,6 +10,7 @@ import { commonChecks, unusedAddonProblems } from "../../variables/common";
 import { autoscalerChecks } from "../../variables/pool-checks";
 import { scalingChecks } from "../../variables/scaling-checks";
 import { clusterRangeProblems, podRangeSizeProblems, talosChecks } from "../../variables/talos";
+import { managedBy, managementChecks } from "./management-checks";
 import { nodeChecks } from "./node-checks";
 import {
   declaredNodes,
@@ -41,6 +42,15 @@ const networkChecks: Check<TalosAwsVariables>[] = [
     const message = `the private subnets hold ${room} nodes, and the cluster can reach ${mostNodes(v)}; widen it, or have fewer nodes`;
     return problem(["vpc_cidr"], !v.existing_vpc && mostNodes(v) > room && message);
   },
+];
+
+/** Under Omni no range is admitted, and none is needed. */
+const unlessAboutOmniAccess =
+  (check: Check<TalosAwsVariables>): Check<TalosAwsVariables> =>
+  (v) =>
+    check(v).filter(({ path }) => path[0] !== "allowed_admin_cidrs" || v.talos_management !== "omni");
+
+const loadBalancerChecks: Check<TalosAwsVariables>[] = [
   (v) =>
     problem(["allowed_admin_cidrs"], adminRangeCountRule(v.allowed_admin_cidrs.length, v.availability_zones.length)),
   (v) =>
@@ -98,11 +108,13 @@ export const talosAws: Platform<typeof talosAwsVariables> = {
   checks: [
     ...commonChecks,
     ...talosChecks,
-    ...awsChecks,
+    ...awsChecks.map(unlessAboutOmniAccess),
+    ...managementChecks,
     ...autoscalerChecks,
     ...scalingChecks("talos"),
     ...nodeChecks,
     ...networkChecks,
+    ...managedBy(["terraform", "manual"], loadBalancerChecks),
     ...controllerChecks,
   ],
   awsAccess,
@@ -113,5 +125,8 @@ export const talosAws: Platform<typeof talosAwsVariables> = {
     ...Object.keys(v.worker_pools).map((pool) =>
       awsClaim(v, "worker_pools", `the group ${v.cluster_name}-${pool} in ${v.region}`),
     ),
+    ...(v.omni_endpoint
+      ? [{ variable: "cluster_name", what: `the cluster ${v.cluster_name} in ${v.omni_endpoint}` }]
+      : []),
   ],
 };

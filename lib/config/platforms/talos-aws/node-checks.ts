@@ -20,6 +20,7 @@ import { exampleIdAdvice } from "../../variables/aws";
 import { releaseProblems } from "../../variables/common";
 import { eachPool, poolZoneProblems } from "../../variables/pool-checks";
 import { groupPools, karpenterPools } from "../../variables/pools";
+import { managedBy } from "./management-checks";
 import { declaredNodes, fixedNodesOf, poolsOf, type TalosAwsVariables } from "./variables";
 
 /** Checks of the fixed nodes, the pools and the images that they boot. */
@@ -179,6 +180,5 @@ export const nodeChecks: Check<Variables>[] = [
   },
   sharedImageProblems,
   (v) => booters(v).flatMap((booter) => imageProblems(v, booter)),
-  userDataProblems,
-  plainUserDataProblems,
+  ...managedBy(["terraform"], [userDataProblems, plainUserDataProblems]),
 ];

@@ -5,8 +5,9 @@ import { DEFAULT_INSTANCE_TYPES, type AwsNode } from "../../../core/aws/nodes";
 import { zoneRule } from "../../../core/aws/regions";
 import { dataVolumeRule, DEFAULT_ROOT_VOLUME_GIB, rootVolumeRule } from "../../../core/aws/volumes";
 import { mapValues } from "../../../core/collections";
-import { countedNodes, NODE_ROLES, type Nodes } from "../../../core/nodes";
+import { countedNodes, namesWithRole, NODE_ROLES, type Nodes } from "../../../core/nodes";
 import type { KarpenterPool } from "../../../core/karpenter";
+import { omniEndpointRule } from "../../../core/omni/rules";
 import type { WorkerPool } from "../../../core/pools";
 import { wholeNumberRule } from "../../../core/problems";
 import type { VariablesOf } from "../../platform";
@@ -32,6 +33,12 @@ export const talosAwsVariables = {
   ...commonVariables,
   ...talosVariables,
   ...awsVariables,
+  talos_management: oneOf(["terraform", "omni", "manual"])
+    .default("terraform")
+    .describe("Who configures the nodes: Terraform, Omni, or you, for example with talhelper."),
+  omni_endpoint: text(omniEndpointRule, (url) => url.toLowerCase().replace(/(:443)?\/?$/, ""))
+    .optional()
+    .describe('The address of Omni, for `talos_management = "omni"`.'),
   talos_ami: amiId.optional().describe("The image to boot. Defaults to Sidero's for the version and architecture."),
   control_plane_count: number(wholeNumberRule(1, 9))
     .optional()
@@ -115,6 +122,15 @@ export function fixedNodesOf(v: TalosAwsVariables): Nodes<FixedNode> {
       dataVolumeSizeGiB: node.data_volume_size ?? (worker ? v.worker_volume_size : v.control_plane_volume_size),
     };
   });
+}
+
+export function hasFixedWorkers(v: TalosAwsVariables): boolean {
+  return namesWithRole(declaredNodes(v), "worker").length > 0;
+}
+
+/** Workloads then run on the control planes. */
+export function hasNoWorkers(v: TalosAwsVariables): boolean {
+  return !hasFixedWorkers(v) && Object.keys(v.worker_pools).length === 0;
 }
 
 /** The pools that are Auto Scaling groups. */

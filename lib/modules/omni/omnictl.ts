@@ -1,0 +1,76 @@
+import type { LocalExecProvisioner } from "cdktf";
+import { hcl, literal } from "../../terraform/expressions";
+
+/**
+ * All that is run. The scripts are constants, and values reach them as environment variables or arguments. omnictl
+ * takes its credentials from the environment that Terraform runs in.
+ */
+
+const script = (...lines: string[]): string => literal(["set -eu", ...lines].join("\n"));
+
+const IDS = "--output 'jsonpath={.metadata.id}'";
+
+/** A sync would take over a cluster of the same name, and its classes would take our machines. */
+export const REFUSE_FOREIGN_CLUSTER = script(
+  `all=$(omnictl get clusters ${IDS})`,
+  `ours=$(omnictl get clusters --selector "$OWNED" ${IDS})`,
+  'if echo "$all" | grep -qxF "$CLUSTER" && ! echo "$ours" | grep -qxF "$CLUSTER"; then',
+  '  echo "Omni already has a cluster named $CLUSTER, without the label $OWNED. Choose another name." >&2',
+  "  exit 1",
+  "fi",
+);
+
+/** Told to shrink a control plane, Omni drops its oldest machine unless it already knows another to be dead. */
+export const REFUSE_DROPPED_CONTROL_PLANES = script(
+  `dropped=$(omnictl get machinestatus --selector "$DROPPED" ${IDS})`,
+  "for id in $dropped; do",
+  '  echo "Omni still counts a control plane that is no longer declared. Run this, then deploy again: omnictl delete link $id" >&2',
+  "done",
+  'test -z "$dropped"',
+);
+
+const TEMPORARY_FOLDER = ["folder=$(mktemp -d)", `trap 'rm -rf "$folder"' EXIT`];
+
+export const SYNC = script(
+  'if [ -n "$TEMPLATE_WITH_SECRETS" ]; then',
+  ...TEMPORARY_FOLDER.map((line) => `  ${line}`),
+  '  TEMPLATE="$folder/cluster-template.yaml"',
+  `  printf '%s' "$TEMPLATE_WITH_SECRETS" > "$TEMPLATE"`,
+  "fi",
+  'omnictl cluster template validate --file "$TEMPLATE"',
+  'omnictl apply --file "$CLASSES"',
+  'omnictl cluster template sync --file "$TEMPLATE"',
+);
+
+/** Takes the endpoint and the cluster, and answers as a program of the `external` provider. */
+export const PRINT_KUBECONFIG = script(
+  ...TEMPORARY_FOLDER,
+  'OMNI_ENDPOINT="$1" omnictl kubeconfig "$folder/kubeconfig" --cluster "$2" --service-account --user terraform --ttl 24h --merge=false >&2',
+  `printf '{"kubeconfig":"%s"}' "$(base64 < "$folder/kubeconfig" | tr -d '\\n')"`,
+);
+
+/** Omni would wait for ever to reset the machines that a scale-down has terminated. */
+export const DELETE_MACHINE_SET = script(
+  `terminated=$(omnictl get machinestatus --selector "$TERMINATED" ${IDS})`,
+  'for id in $terminated; do omnictl delete link "$id"; done',
+  'omnictl delete machineset "$MACHINE_SET"',
+);
+
+export const DELETE_CLUSTER = script('omnictl cluster delete "$CLUSTER" --destroy-disconnected-machines');
+
+export const DELETE_CLASS = script('omnictl delete machineclass "$CLASS"');
+
+export const SHELL = ["sh", "-c"];
+
+export function onCreate(command: string, environment: Readonly<Record<string, string>>): LocalExecProvisioner {
+  return { type: "local-exec", interpreter: SHELL, command, environment };
+}
+
+/**
+ * For a `terraform_data` whose input is the environment. It must have no other provisioner: a failed one would taint
+ * it, and Terraform destroys a tainted resource without running this.
+ */
+export function onDestroy(command: string): LocalExecProvisioner {
+  const environment = hcl`self.input` as unknown as Record<string, string>;
+  return { type: "local-exec", when: "destroy", interpreter: SHELL, command, environment };
+}
