@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import { loadEnvironmentFiles, stackNameOf } from "../../lib/config/load";
 import * as steps from "./rig";
 import { assertCanIsolate, isIsolated, isolate } from "./rig/isolation";
+import { checkMachinesJoined, checkOmniIsEmpty, supplyConfigs } from "./rig/management";
 import { checkNodeConfigs, checkProxmoxIsEmpty } from "./rig/on-premises";
 import { installTools } from "./rig/tools";
 
@@ -41,12 +42,24 @@ async function rehearse(file: string) {
       const configs = await step("Each node's config passes talosctl validate --strict", () => checkNodeConfigs(rig));
       note(Object.keys(configs).join(", "));
     }
+    const onOmni = Boolean(rig.stack.variable?.omni_join_config);
+    if (onOmni) {
+      const sets = await step("Each machine is in a machine set with a valid config", () => checkMachinesJoined(rig));
+      for (const [set, machines] of Object.entries(sets)) note(`${set}: ${machines}`);
+    }
+    if (rig.stack.output?.talconfig) {
+      const configs = await step("Configs from talconfig pass talosctl validate --strict", () => supplyConfigs(rig));
+      note(Object.keys(configs).join(", "));
+      if (rig.stack.resource.aws_launch_template)
+        await step("cdktf deploy, with the pools' configs", () => rig.deploy());
+    }
     await step("A second plan is empty", () => steps.checkPlanIsEmpty(rig));
     await step("cdktf destroy, with deletion protection off", () => steps.unprotectAndDestroy(rig));
     if (before) {
       const snapshots = await step("Nothing is left in the account", () => steps.checkNothingLeft(rig, before));
       for (const id of snapshots) note(`${id}: the final snapshot of a data volume, kept on purpose`);
     }
+    if (onOmni) await step("No cluster or class is left in Omni", () => checkOmniIsEmpty(rig));
     if (rig.uses("proxmox")) await step("Nothing is left on Proxmox", () => checkProxmoxIsEmpty(rig));
     console.log(`\n${name} passed the rehearsal, against emulators and stand-ins.`);
   } finally {

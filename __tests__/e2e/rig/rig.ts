@@ -42,6 +42,8 @@ export class Rig {
   charts: Chart[] = [];
   /** The variables file as it is now. */
   variables: string;
+  /** Further environment for Terraform, from the next run on. */
+  readonly env: NodeJS.ProcessEnv;
   readonly project: Project;
   private readonly engine: Engine;
   private readonly services: Services;
@@ -52,11 +54,12 @@ export class Rig {
   private constructor(private readonly options: RigOptions) {
     const scratch = mkdtempSync(join(tmpdir(), "stack-"));
     this.variables = options.variables ?? "";
+    this.env = { ...options.env };
     this.engine = options.engine ?? "terraform";
     this.project = new Project(scratch, options.name);
     this.services = new Services(scratch, options.images ?? []);
     this.cli = new Terraform(this.project.stackDir, scratch, () => ({
-      env: { ...this.services.env, ...this.playedEks?.env, ...options.env },
+      env: { ...this.services.env, ...this.playedEks?.env, ...this.env },
       settings: this.stack.terraform,
     }));
   }
@@ -87,6 +90,11 @@ export class Rig {
   get talos() {
     if (!this.services.talos) throw new Error("This stack does not use the talos provider.");
     return this.services.talos;
+  }
+
+  get omnictl() {
+    if (!this.services.omnictl) throw new Error("Omni does not manage this stack.");
+    return this.services.omnictl;
   }
 
   get kubernetes() {

@@ -2,6 +2,7 @@ import { imagesFor, type Image } from "./aws/images";
 import { Moto } from "./aws/moto";
 import { findInstance } from "./aws/user-data";
 import { Kubernetes } from "./kubernetes/kubernetes";
+import { Omnictl } from "./omni/omnictl";
 import { ProxmoxHost } from "./proxmox/host";
 import { API_TOKEN, proxmoxProvider } from "./proxmox/provider";
 import type { Behaviour } from "./stand-in/behaviour";
@@ -17,6 +18,7 @@ export class Services {
   moto?: Moto;
   talos?: TalosCluster;
   proxmox?: ProxmoxHost;
+  omnictl?: Omnictl;
   private servers?: Servers;
   private readonly standIns = new Map<string, StandIn & { constraint: string }>();
 
@@ -33,7 +35,12 @@ export class Services {
       ["registry.terraform.io", "registry.opentofu.org"].map((host) => [`${host}/${source}`, attachment]),
     );
     const token = this.proxmox && { TF_VAR_proxmox_api_token: API_TOKEN };
-    return { ...this.moto?.env, ...token, TF_REATTACH_PROVIDERS: JSON.stringify(Object.fromEntries(attachments)) };
+    return {
+      ...this.moto?.env,
+      ...token,
+      ...this.omnictl?.env,
+      TF_REATTACH_PROVIDERS: JSON.stringify(Object.fromEntries(attachments)),
+    };
   }
 
   async provide(stack: Values, variables: Values) {
@@ -45,6 +52,10 @@ export class Services {
         await this.moto.start([...imagesFor(stack, variables), ...this.extraImages]);
       }
       this.moto.addProfile(provider.profile);
+    }
+    if (variables.talos_management === "omni" && !this.omnictl) {
+      this.omnictl = new Omnictl(this.scratch, this.moto!, this.kubernetes);
+      await this.omnictl.start();
     }
     if (required.proxmox) {
       const started = (node: string) => this.talos?.calls.push({ call: "start", node, endpoint: node });
@@ -64,6 +75,7 @@ export class Services {
 
   async stop() {
     for (const standIn of this.standIns.values()) standIn.stop();
+    this.omnictl?.stop();
     await Promise.all([this.moto?.stop(), this.kubernetes.stop()]);
   }
 
