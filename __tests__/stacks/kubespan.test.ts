@@ -1,9 +1,7 @@
 import { parse } from "yaml";
-import { Network } from "../../lib/modules/aws/network";
 import { strayValues } from "../support/helm-values";
-import { Template } from "../support/template";
 import { describeUpstream } from "../support/upstream";
-import { AWS, errors, synth } from "../support/variables";
+import { AWS, errors, shipped, synth } from "../support/variables";
 
 const ON = { ...AWS, enable_kubespan: true };
 
@@ -23,8 +21,7 @@ test.each(["control-plane", "worker"])("a %s gets the mesh and discovery, ahead 
 });
 
 test("the control planes admit the workers' tunnels, and nobody else's", () => {
-  const identity = { clusterName: "test", environment: "dev", availabilityZones: ["eu-west-1a"] };
-  const template = Template.alone((stack) => new Network(stack, "network", { ...identity, kubespan: true }));
+  const template = synth(ON);
   expect(template.all("aws_vpc_security_group_ingress_rule").filter((rule) => rule.from_port === 51820)).toEqual([
     expect.objectContaining({
       ip_protocol: "udp",
@@ -33,6 +30,14 @@ test("the control planes admit the workers' tunnels, and nobody else's", () => {
       referenced_security_group_id: expect.stringContaining("worker"),
     }),
   ]);
+});
+
+test.each(["proxmox", "metal"])("%s gets the mesh and Cilium's settings too", async (name) => {
+  const template = synth({ ...(await shipped(name)), enable_kubespan: true });
+  for (const patches of Object.values(template.json.locals.talos_settings.user_patches)) {
+    expect(patches).toContainEqual(expect.stringContaining("kubespan"));
+  }
+  expect(template.values("cilium").MTU).toBe(1420);
 });
 
 test("Cilium encapsulates, uses the host's stack and fits the tunnel", () => {
