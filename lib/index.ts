@@ -67,6 +67,16 @@ export { networkPatches, type NodeLinks } from "./modules/talos/network";
 export { ProxmoxProvider } from "./terraform/providers/proxmox";
 export { StackFiles } from "./terraform/stack-files";
 
+export type { MachineLabels, MachineSet } from "./core/omni/template";
+export { nodePort } from "./core/talos/node-ports";
+export { KUBESPAN_PATCH } from "./core/talos/kubespan";
+export { OmniClasses, type OmniClassesProps } from "./modules/omni/classes";
+export { OmniCluster, type OmniClusterProps } from "./modules/omni/cluster";
+export { SuppliedWorkerConfig, type SuppliedWorkerConfigProps } from "./modules/talos/supplied-config";
+export { talconfigYaml, type Talconfig } from "./modules/talos/talconfig";
+export { ManualAwsStack } from "./stacks/talos-aws-manual";
+export { OmniAwsStack } from "./stacks/talos-aws-omni";
+
 export { MetalStack } from "./stacks/metal";
 export { ProxmoxStack } from "./stacks/proxmox";
 export { EksStack } from "./stacks/eks";
