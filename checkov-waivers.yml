@@ -32,3 +32,12 @@ CKV_AWS_338:
 CKV_AWS_339:
   blocks: [cluster]
   because: checkov's list of EKS versions ends before 1.34.
+CKV_AWS_40:
+  blocks: [cloud_controller_policy, cluster_autoscaler_policy]
+  because: Each user is one controller, so a group would have one member.
+CKV_AWS_88:
+  blocks: [pool_batch_template, pool_overflow_template]
+  because: A site behind NAT opens KubeSpan's tunnels to these workers. From outside they admit only that port.
+CKV_AWS_273:
+  blocks: [cloud_controller, cluster_autoscaler]
+  because: Controllers on premises have no instance role, and cannot sign in.

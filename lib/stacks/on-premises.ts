@@ -1,7 +1,8 @@
 import type { Construct } from "constructs";
 import type { Environment } from "../config/environment";
 import { endpointHostOf, lanOf, type OnPremisesVariables } from "../config/variables/on-premises";
-import { mapValues } from "../core/collections";
+import { networkOf } from "../core/cidr";
+import { mapValues, sortedUnique } from "../core/collections";
 import type { Nodes } from "../core/nodes";
 import type { ConfigPatch } from "../core/talos/patches";
 import type { TalosPlatform } from "../core/talos/schematic";
@@ -9,6 +10,7 @@ import { TalosCluster, type Machine } from "../modules/talos/cluster";
 import { TalosConfigs } from "../modules/talos/machine-configs";
 import { networkPatches, type NodeLinks } from "../modules/talos/network";
 import { NodeFacts } from "../terraform/node-facts";
+import { addBurst, burstPins, type BurstParts } from "./burst-parts";
 import { EnvironmentStack } from "./environment-stack";
 import { addTalosOutputs, startAddons, talosConfigProps, talosPins } from "./talos-parts";
 
@@ -21,6 +23,8 @@ export interface OnPremisesNode extends NodeLinks {
 /** What Proxmox and bare metal share: everything but the machines. A subclass makes those, then calls `formCluster`. */
 export abstract class OnPremisesStack extends EnvironmentStack {
   readonly configs: TalosConfigs;
+  /** The pools in AWS, if there are any. */
+  burst?: BurstParts;
   /** `project` and `tags`, which become notes where there are no tags with values. */
   protected readonly notes: Readonly<Record<string, string>>;
   private readonly variables: OnPremisesVariables;
@@ -35,7 +39,7 @@ export abstract class OnPremisesStack extends EnvironmentStack {
     const endpointHost = endpointHostOf(v);
     // With neither a VIP nor a name, the one control plane's address takes the VIP's place.
     const vip = v.vip ?? (v.cluster_endpoint_host ? "unset" : `unset, with the API at ${endpointHost}`);
-    super(scope, environment, { ...talosPins(v), vip });
+    super(scope, environment, { ...talosPins(v), vip, ...burstPins(v) });
     this.variables = v;
     this.notes = { Environment: v.environment, Project: v.project ?? v.environment, ...v.tags };
     // A VM sees no VLAN: its host adds the tag.
@@ -53,7 +57,7 @@ export abstract class OnPremisesStack extends EnvironmentStack {
     });
   }
 
-  /** Takes machines in maintenance mode to a cluster with its CNI, and adds the outputs. */
+  /** Takes machines in maintenance mode to a cluster with its CNI and any pools, and adds the outputs. */
   protected formCluster(machines: Readonly<Record<string, Machine>>): TalosCluster {
     const { configs } = this;
     const cluster = new TalosCluster(this, "cluster", { configs, machines, pushConfigs: true });
@@ -65,7 +69,12 @@ export abstract class OnPremisesStack extends EnvironmentStack {
       // Until a node has accepted its config, a mistake in its facts is free to correct.
       dependsOn: cluster.install && [cluster.install.resource],
     });
-    startAddons(this, this.variables, configs, cluster);
+    const addons = startAddons(this, this.variables, configs, cluster);
+    const addresses = Object.values(this.nodes).flatMap(({ address, management }) => [
+      address,
+      management?.address ?? address,
+    ]);
+    this.burst = addBurst(this, this.variables, { configs, addons, cidrs: sortedUnique(addresses.map(networkOf)) });
     addTalosOutputs(this, configs, cluster);
     return cluster;
   }

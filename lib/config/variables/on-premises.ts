@@ -6,8 +6,10 @@ import { dataVolumeName } from "../../core/protection";
 import type { Check } from "../parse";
 import type { VariablesOf } from "../platform";
 import { list, number, oneOf, text } from "../types";
-import { addonsVariable, commonChecks, commonVariables, releaseProblems, unusedAddonProblems } from "./common";
-import { clusterRangeProblems, podRangeSizeProblems, talosChecks, talosVariables } from "./talos";
+import { burstVariables } from "./burst";
+import { burstChecks, mostPoolNodes, siteRangeProblems } from "./burst-checks";
+import { commonChecks, commonVariables, releaseProblems, unusedAddonProblems } from "./common";
+import { podRangeSizeProblems, talosChecks, talosVariables } from "./talos";
 
 /** What Proxmox and bare metal share. Values are judged in core, with the rest of the network, so one run reports all. */
 
@@ -22,7 +24,7 @@ export const onPremisesVariables = {
       "A free address on the nodes' subnet for the Kubernetes API. Needed unless there is one control plane, or `cluster_endpoint_host` leads to a load balancer of your own.",
     ),
   vlan_id: number().optional().describe("The VLAN tag of the nodes' subnet. Defaults to none."),
-  addons: addonsVariable(["cilium"]),
+  ...burstVariables,
 };
 
 export const onPremisesNodeSettings = {
@@ -77,8 +79,9 @@ export const onPremisesChecks: Check<OnPremisesVariables>[] = [
   },
   (v) => {
     const subnet = subnetOf(v.nodes);
-    return subnet ? clusterRangeProblems(v, subnet.cidr, "the nodes' subnet") : [];
+    return subnet ? siteRangeProblems(v, subnet.cidr, "the nodes' subnet") : [];
   },
-  (v) => podRangeSizeProblems(v, Object.keys(v.nodes).length),
+  (v) => podRangeSizeProblems(v, Object.keys(v.nodes).length + mostPoolNodes(v)),
   (v) => unusedAddonProblems(v.addons, { cilium: v.cni !== "cilium" && `cni is "${v.cni}"` }),
+  ...burstChecks,
 ];

@@ -4,8 +4,8 @@ import { inventoryProblems } from "../../../core/metal/inventory";
 import { problem, valueAt, type Problem } from "../../../core/problems";
 import { parsePatch, type ConfigPatch } from "../../../core/talos/patches";
 import type { Platform } from "../../platform";
+import { burstClaims, siteRangeProblems } from "../../variables/burst-checks";
 import { asNestedVariables, onPremisesChecks, releaseProblemsOf } from "../../variables/on-premises";
-import { clusterRangeProblems } from "../../variables/talos";
 import { inventoryOf, metalVariables, type MetalVariables } from "./variables";
 
 /** Patches apply after ours, so one of these would overrule every node's `install_disk`. */
@@ -21,7 +21,7 @@ function managementRangeProblems(v: MetalVariables): Problem[] {
   const subnets = Object.values(v.nodes).flatMap(({ management }) =>
     management && !interfaceAddressRule(management.address) ? networkOf(management.address) : [],
   );
-  return sortedUnique(subnets).flatMap((cidr) => clusterRangeProblems(v, cidr, "the management network"));
+  return sortedUnique(subnets).flatMap((cidr) => siteRangeProblems(v, cidr, "the management network"));
 }
 
 /** `platform = "metal"`: Talos on servers of your own. */
@@ -37,8 +37,10 @@ export const metal: Platform<typeof metalVariables> = {
         v[list].flatMap((patch, index) => problem([list, index], installDiskRule(patch))),
       ),
   ],
-  claims: (v) =>
-    Object.values(v.nodes)
+  claims: (v) => [
+    ...Object.values(v.nodes)
       .flatMap((node) => node.mac_addresses)
       .map((mac) => ({ variable: "nodes", what: `the server with the port ${mac}` })),
+    ...burstClaims(v),
+  ],
 };

@@ -3,6 +3,7 @@ import { isExampleHost } from "../../../core/names";
 import { warning } from "../../../core/problems";
 import { proxmoxProblems } from "../../../core/proxmox/vms";
 import type { Platform } from "../../platform";
+import { burstClaims } from "../../variables/burst-checks";
 import { asNestedVariables, onPremisesChecks, releaseProblemsOf } from "../../variables/on-premises";
 import { declaredSiteOf, proxmoxVariables, sizedNodesOf } from "./variables";
 
@@ -45,5 +46,6 @@ export const proxmox: Platform<typeof proxmoxVariables> = {
       variable: "nodes",
       what: `the VM id ${vm_id} at ${v.proxmox_endpoint}`,
     })),
+    ...burstClaims(v),
   ],
 };
