@@ -4,6 +4,8 @@ import {
   poolsOf,
   type TalosAwsVariables,
 } from "../../config/platforms/talos-aws/variables";
+import type { Burst } from "../../config/variables/burst";
+import { groupPools } from "../../config/variables/pools";
 import { importedImageName, type TalosImage } from "../../core/aws/images";
 import { architectureOf } from "../../core/aws/instance-types";
 import { DEFAULT_ROOT_VOLUME_GIB } from "../../core/aws/volumes";
@@ -19,18 +21,21 @@ export interface Need extends TalosImage {
 }
 
 /** One entry for each image. Nodes and pools with a `talos_ami` need none. */
-export function neededImages(v: TalosAwsVariables): Need[] {
-  const nodes = sortedEntries(fixedNodesOf(v)).map(([name, node]) => ({
+export function neededImages(v: TalosAwsVariables | Burst): Need[] {
+  const onAws = "enable_ccm" in v;
+  const nodes = sortedEntries(onAws ? fixedNodesOf(v) : {}).map(([name, node]) => ({
     ...node,
     name,
     architecture: architectureOf(node.instanceType),
     extensions: undefined,
   }));
-  const pools = sortedEntries({ ...poolsOf(v), ...karpenterPoolsOf(v) }).map(([name, pool]) => ({
-    ...pool,
-    name,
-    architecture: poolArchitecture(pool),
-  }));
+  const pools = sortedEntries(onAws ? { ...poolsOf(v), ...karpenterPoolsOf(v) } : groupPools(v)).map(
+    ([name, pool]) => ({
+      ...pool,
+      name,
+      architecture: poolArchitecture(pool),
+    }),
+  );
   const needs = new Map<string, Need>();
   for (const user of [...nodes, ...pools].filter(({ amiId }) => !(amiId ?? v.talos_ami))) {
     const { architecture, extensions = v.talos_extensions, rootVolumeSizeGiB = DEFAULT_ROOT_VOLUME_GIB } = user;

@@ -2,6 +2,7 @@ import { EBSClient } from "@aws-sdk/client-ebs";
 import type { EC2Client } from "@aws-sdk/client-ec2";
 import { basename } from "node:path";
 import { awsAccess } from "../../config/variables/aws";
+import { burstOf, hasPools } from "../../config/variables/burst";
 import { importedImageName, officialImageName, SIDERO_ACCOUNT } from "../../core/aws/images";
 import { InputError } from "../../core/problems";
 import { loadEnvironment } from "../environment";
@@ -90,12 +91,15 @@ export async function runImport(env: string, options: ImportOptions): Promise<vo
   const factory = httpUrl("--factory", options.factory);
   const given = options.from === undefined ? undefined : givenSource(options.from);
   const environment = await loadEnvironment(env, options.envs);
-  if (environment.platform !== "aws") {
+  const v =
+    environment.platform === "aws"
+      ? environment.variables
+      : environment.platform !== "eks" && hasPools(environment.variables) && burstOf(environment.variables);
+  if (!v) {
     throw new InputError([
       `${env}: platform "${environment.platform}" boots no Talos AMI, so there is nothing to import`,
     ]);
   }
-  const v = environment.variables;
   const needs = chosen(neededImages(v), options.for);
   if (needs.length === 0) return console.log("Every node and pool has a talos_ami, so there is nothing to import.");
 
