@@ -39,6 +39,7 @@ function secretPaths(value: unknown, path: Path): Path[] {
 function placeFor(variable: string): string {
   if (variable.endsWith("_patches")) return "pass this patch in TF_VAR_secret_config_patches";
   if (variable === "addons") return "put it in a Kubernetes Secret and name that in the values";
+  if (variable === "auto_nodes") return "use the provider's TF_VAR_ variables, or name a Secret in credentials_secret";
   if (variable === "backend") return "give it in the backend's own environment variable";
   return `give it in the provider's own environment variable, or as TF_VAR_${variable} where the manual names one`;
 }

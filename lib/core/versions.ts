@@ -1,4 +1,5 @@
 import parse from "semver/functions/parse";
+import { compareNames } from "./collections";
 import type { Rule } from "./problems";
 
 /** Every provider, chart and image version that the project chooses stands in this file. */
@@ -8,12 +9,15 @@ export const TERRAFORM_VERSION = ">= 1.10";
 
 export const PROVIDER_VERSIONS = {
   aws: "~> 6.34",
+  azuread: "~> 3.8",
+  azurerm: "~> 4.74",
   external: "~> 2.3",
   helm: "~> 3.1",
   http: "~> 3.5",
   kubernetes: "~> 2.38",
   // Its minor releases break, so the pin is exact.
   proxmox: "0.111.1",
+  random: "~> 3.9",
 } as const;
 
 interface TalosRelease {
@@ -61,6 +65,7 @@ export const CHARTS = {
   },
   "aws-node-termination-handler": { repository: "oci://public.ecr.aws/aws-ec2/helm", version: "0.27.6" },
   "nvidia-device-plugin": { repository: "https://nvidia.github.io/k8s-device-plugin", version: "0.20.0" },
+  "vcluster-platform": { repository: "https://charts.loft.sh", version: "4.11.2" },
 } as const satisfies Record<string, Chart>;
 
 export const IMAGES = { pause: "registry.k8s.io/pause:3.10", proportionalAutoscalerTag: "v1.10.3" } as const;
@@ -118,3 +123,42 @@ export function runsOnTalosRule(talosVersion: string): Rule<string> {
       : `Talos ${minorOf(talosVersion)} runs Kubernetes ${supported[0]} to ${supported.at(-1)}; change one of the two versions`;
   };
 }
+
+/** The platform installs each tenant's chart itself. */
+export const VCLUSTER_VERSION = "0.36.1";
+
+/** The vCluster releases that each platform release runs. From 4.13 the platform's contract with templates is another. */
+const PLATFORM_RELEASES: Readonly<Record<string, readonly string[]>> = { "4.11": ["0.36"], "4.12": ["0.36", "0.37"] };
+const VCLUSTER_RELEASES = Object.fromEntries(
+  Object.values(PLATFORM_RELEASES).flatMap((minors) => minors.map((minor) => [minor, true])),
+);
+
+export const NODE_TEMPLATES = {
+  aws: { repository: "https://github.com/loft-sh/vcluster-auto-nodes-aws.git", tag: "v0.1.0" },
+  azure: { repository: "https://github.com/loft-sh/vcluster-auto-nodes-azure.git", tag: "v0.1.1" },
+  gcp: { repository: "https://github.com/loft-sh/vcluster-auto-nodes-gcp.git", tag: "v0.1.1" },
+} as const;
+
+export const vclusterVersionRule = releaseRule("vCluster", VCLUSTER_RELEASES, VCLUSTER_VERSION);
+
+export const platformVersionRule: Rule<string> = (version) => {
+  if (Object.hasOwn(PLATFORM_RELEASES, minorOf(version))) return undefined;
+  const newer = compareNames(minorOf(version), "4.13") >= 0;
+  const why = newer
+    ? "from 4.13 the platform silently drops our providers' network templates"
+    : "too old for our tenants";
+  return `${why}; use a release of ${Object.keys(PLATFORM_RELEASES).join(" or ")}`;
+};
+
+/** Judges a known vCluster version by the platform that is to run it. */
+export function runsOnPlatformRule(platformVersion: string): Rule<string> {
+  return (version) => {
+    const supported = PLATFORM_RELEASES[minorOf(platformVersion)];
+    return !supported || vclusterVersionRule(version) || supported.includes(minorOf(version))
+      ? undefined
+      : `platform ${minorOf(platformVersion)} runs vCluster ${supported.join(" and ")}; upgrade the platform first`;
+  };
+}
+
+export const nodeTemplateTagRule: Rule<string> = (tag) =>
+  /^v0\.1\.\d+$/.test(tag) ? undefined : "use a tag from v0.1.0 to v0.1.x; later templates need platform 4.13";

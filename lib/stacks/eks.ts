@@ -28,6 +28,7 @@ import type { VpcLayout } from "../modules/aws/vpc";
 import { hcl, literal } from "../terraform/expressions";
 import { Guard } from "../terraform/guard";
 import { TerraformData } from "../terraform/providers/terraform-data";
+import { AutoNodes } from "./auto-nodes-parts";
 import { addAwsProvider, awsPins, identityOf, vpcPropsOf } from "./aws-parts";
 import { EnvironmentStack } from "./environment-stack";
 import { addNodePools, installKarpenter } from "./karpenter-parts";
@@ -64,6 +65,8 @@ export class EksStack extends EnvironmentStack {
   readonly ready: ITerraformDependable;
   /** What a further add-on joins, so that it is installed after these. */
   readonly addons: AddonSequence;
+  /** The platform, providers and tenants of `auto_nodes`. */
+  readonly autoNodes?: AutoNodes;
   private readonly variables: EksVariables;
 
   constructor(scope: Construct, environment: Environment<"eks">) {
@@ -95,7 +98,7 @@ export class EksStack extends EnvironmentStack {
       ...nodes,
       name: SYSTEM_POOL,
     });
-    new Guard(this, "system_guard", {
+    const guard = new Guard(this, "system_guard", {
       kind: "node",
       ids: { [SYSTEM_POOL]: this.systemNodes.resource.arn },
       protection,
@@ -117,6 +120,16 @@ export class EksStack extends EnvironmentStack {
     if (v.enable_lb_controller) this.addLoadBalancerController();
     this.nodePools = karpenter?.addPools() ?? {};
     addPoolAddons(this, v, this.addons, "eks", { nodeSelector: ON_SYSTEM_NODES });
+    this.autoNodes =
+      v.auto_nodes &&
+      new AutoNodes(this, v, v.auto_nodes, {
+        publicSubnetIds: this.vpc.publicSubnetIds,
+        nodeSelector: ON_SYSTEM_NODES,
+        storageClass: this.storageClass.metadata.nameInput,
+        dependsOn: [...this.addons.installed, ...this.vpc.internetAccess],
+      });
+    // The platform is guarded here because its own guards would leave the stack together with `auto_nodes`.
+    if (this.autoNodes) guard.resource?.addOverride("for_each.vcluster-platform", this.autoNodes.platform.release.name);
     this.addOutputs((karpenter?.nodeRole ?? nodeRole).resource.arn, karpenter?.role.resource.arn ?? "");
   }
 

@@ -13,6 +13,7 @@ import { karpenterPoolProblems } from "../../../core/karpenter";
 import { problem, warning } from "../../../core/problems";
 import { asVariables, type Check } from "../../parse";
 import type { Platform } from "../../platform";
+import { autoNodesChecks, autoNodesClaims } from "../../variables/auto-nodes-checks";
 import { awsAccess, awsChecks, awsClaim } from "../../variables/aws";
 import { commonChecks, releaseProblems, unusedAddonProblems } from "../../variables/common";
 import { autoscalerChecks, eachPool, poolZoneProblems } from "../../variables/pool-checks";
@@ -93,6 +94,7 @@ export const eks: Platform<typeof eksVariables> = {
     ...scalingChecks("eks"),
     ...networkChecks,
     ...nodeChecks,
+    ...autoNodesChecks,
   ],
   awsAccess,
   claims: (v) => [
@@ -100,5 +102,6 @@ export const eks: Platform<typeof eksVariables> = {
     ...[SYSTEM_POOL, ...Object.keys(groupPools(v))].map((pool) =>
       awsClaim(v, "worker_pools", `the group ${v.cluster_name}-${pool} in ${v.region}`),
     ),
+    ...autoNodesClaims(v),
   ],
 };

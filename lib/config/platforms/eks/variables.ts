@@ -13,6 +13,7 @@ import type { WorkerPool } from "../../../core/pools";
 import { eksVersionRule, minorOf } from "../../../core/versions";
 import type { VariablesOf } from "../../platform";
 import { anyMap, flag, list, number, object, set, text } from "../../types";
+import { autoNodesVariable } from "../../variables/auto-nodes";
 import { awsVariables } from "../../variables/aws";
 import { addonsVariable, commonVariables } from "../../variables/common";
 import { autoscalerVariable, poolSettings, workerPools } from "../../variables/pools";
@@ -61,10 +62,12 @@ export const eksVariables = {
     "karpenter",
     "aws-load-balancer-controller",
     ...POOL_CHARTS,
+    "vcluster-platform",
   ]),
   eks_addons: object(fromKeys(EKS_ADDONS, () => eksAddon.optional()))
     .default({})
     .describe(`Changes to the add-ons that EKS manages: ${EKS_ADDONS.map((name) => `\`${name}\``).join(", ")}.`),
+  auto_nodes: autoNodesVariable,
 };
 
 export type EksVariables = VariablesOf<typeof eksVariables>;
