@@ -25,13 +25,15 @@ export function oneOf<const T extends string>(choices: readonly T[]): Schema<T> 
   return z.enum(choices);
 }
 
+export const NUMBER_AS_TEXT = /^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$/;
+
 export function number(rule?: Rule<number>): Schema<number> {
   const convert = (value: unknown): unknown =>
-    typeof value === "string" && /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(value) ? Number(value) : value;
+    typeof value === "string" && NUMBER_AS_TEXT.test(value) ? Number(value) : value;
   return z.preprocess(convert, ruled(z.number(), rule));
 }
 
-const BOOLEANS = new Map<unknown, boolean>([
+export const BOOLEANS = new Map<unknown, boolean>([
   ["true", true],
   ["false", false],
   ["1", true],

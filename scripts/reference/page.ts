@@ -1,0 +1,81 @@
+import { DEFAULT_PLATFORM } from "../../lib/config/platforms";
+import { isMap } from "../../lib/core/collections";
+import { fieldsOf, PLATFORM_NAMES, type Field } from "./fields";
+
+const code = (value: unknown): string => `\`${JSON.stringify(value)}\``;
+
+function typeOf(field: Field): string {
+  const { shorthand, anyOf, items, properties, additionalProperties: entry } = field;
+  if (shorthand) return `${typeOf({ ...field, shorthand: undefined })} or ${typeOf(shorthand)}`;
+  if (field.enum) return field.enum.map(code).join(", ");
+  if (anyOf) return anyOf.map(typeOf).join(" or ");
+  if (items) return `list(${typeOf(items)})`;
+  if (properties) return "object";
+  if (entry) return `map(${typeOf(entry)})`;
+  return field.type === "boolean" ? "bool" : String(field.type ?? "any");
+}
+
+function defaultOf(field: Field, required: boolean): string {
+  if (required) return "required";
+  const isEmpty = typeof field.default === "object" && Object.keys(field.default ?? {}).length === 0;
+  return field.default === undefined || isEmpty ? "" : code(field.default);
+}
+
+/** The rows of the settings inside a field. */
+function rowsBelow(path: string, field: Field): string[] {
+  if (field.items) return rowsBelow(`${path}[*]`, field.items);
+  if (isMap(field.additionalProperties)) return rowsBelow(`${path}.NAME`, field.additionalProperties);
+  const settings = Object.entries(field.properties ?? {});
+  const [first] = settings;
+  // Such as `addons`, whose entries are all alike and whose own description names them.
+  if (first && settings.every(([, child]) => child.properties && !child.description)) {
+    return rowsBelow(`${path}.NAME`, first[1]);
+  }
+  return settings.flatMap(([name, child]) => rowsOf(`${path}.${name}`, child, field.required?.includes(name)));
+}
+
+function rowsOf(path: string, field: Field, required = false): string[] {
+  if (!field.description) throw new Error(`${path} has no description; give its schema one with .describe()`);
+  const cells = [`\`${path}\``, typeOf(field), defaultOf(field, required), field.description];
+  return [`| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`, ...rowsBelow(path, field)];
+}
+
+/** A platform's variables, the required ones first, each as the text of its rows. */
+function variablesOf({ properties = {}, required = [] }: Field): string[] {
+  return Object.entries(properties)
+    .sort(([a], [b]) => Number(required.includes(b)) - Number(required.includes(a)))
+    .map(([name, field]) => rowsOf(name, field, required.includes(name)).join("\n"));
+}
+
+function section(heading: string, rows: readonly string[]): string {
+  return [`## ${heading}`, "", "| Variable | Type | Default | Meaning |", "| --- | --- | --- | --- |", ...rows].join(
+    "\n",
+  );
+}
+
+const INTRODUCTION = `<!-- Made by \`npm run generate\` from the schemas in lib/config. Edit those. -->
+
+# Variables
+
+A file may set the variables of [every platform](#every-platform) and those of its own: ${PLATFORM_NAMES.map((name) => `[${name}](#platform-${name})`).join(", ")}.
+\`NAME\` stands for a key of the map. A setting marked as required is needed only once the object around it is given.
+[variables-files.md](variables-files.md) has the syntax.
+
+For completion in an editor, give a \`.tfvars.json\` file a \`"$schema"\` key with the path of
+[variables.schema.json](../variables.schema.json), which is also in the package. It checks names and types; synth checks the
+values too.`;
+
+export function variablesPage(): string {
+  const platforms = PLATFORM_NAMES.map((name) => ({ name, variables: variablesOf(fieldsOf(name)) }));
+  const shared = (platforms[0]?.variables ?? []).filter((rows) =>
+    platforms.every(({ variables }) => variables.includes(rows)),
+  );
+  const platform = { enum: PLATFORM_NAMES, default: DEFAULT_PLATFORM, description: "Where the cluster runs." };
+  const sections = platforms.map(({ name, variables }) =>
+    section(
+      `Platform \`${name}\``,
+      variables.filter((rows) => !shared.includes(rows)),
+    ),
+  );
+  return `${[INTRODUCTION, section("Every platform", [...rowsOf("platform", platform), ...shared]), ...sections].join("\n\n")}\n`;
+}
