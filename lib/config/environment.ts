@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { backendSettings, stateLocation, type BackendSettings } from "../core/backend";
-import { formatProblem, InputError, type Problem } from "../core/problems";
+import { formatProblem, InputError, valueAt, type Problem } from "../core/problems";
 import { parseEach, runChecks } from "./parse";
 import type { Claim, Platform, VariablesOf } from "./platform";
 import { DEFAULT_PLATFORM, PLATFORMS, type PlatformName } from "./platforms";
@@ -58,9 +58,13 @@ function presentable(reading: readonly Problem[], others: readonly Problem[]): P
 }
 
 /** Finds all that is wrong with one file's variables. `source` begins each line of the report. */
-export function judge(name: string, source: string, { raw, problems: readingProblems }: Reading): Judgement {
+export function judge(name: string, source: string, reading: Reading): Judgement {
+  const { raw, problems: readingProblems } = reading;
+  const origins = new Map(Object.entries(reading.origins ?? {}));
+  const sourceOf = ({ path: [variable] }: Problem): string =>
+    origins.has(String(variable)) ? `${source} with ${origins.get(String(variable))}` : source;
   const lines = (problems: readonly Problem[]): string[] => [
-    ...new Set(problems.map((found) => `${source}: ${formatProblem(found, raw)}`)),
+    ...new Set(problems.map((found) => `${sourceOf(found)}: ${formatProblem(found, raw)}`)),
   ];
   if (!raw) return { errors: lines(readingProblems), claims: [] };
   const early = [...readingProblems, ...secretProblems(raw)];
@@ -73,7 +77,10 @@ export function judge(name: string, source: string, { raw, problems: readingProb
   const problems = presentable(early, [
     ...unknownVariableProblems(raw, platformName),
     ...parsed.problems,
-    ...runChecks(platform.checks, parsed),
+    // A faulty setting is left out for the checks, which then miss it.
+    ...runChecks(platform.checks, parsed).filter(
+      ({ path, message }) => !message.startsWith("missing") || (valueAt(raw, path) ?? null) === null,
+    ),
   ]);
   const errors = lines(problems.filter(({ warning }) => !warning));
   if (errors.length > 0) return { errors, claims: [] };

@@ -11,6 +11,8 @@ export interface Reading {
   /** Absent when the file cannot be parsed. */
   readonly raw?: RawVariables;
   readonly problems: readonly Problem[];
+  /** Where variables come from that are not the file's own, as in `--var`. */
+  readonly origins?: Readonly<Record<string, string>>;
 }
 
 const unreadable = (...messages: string[]): Reading => ({

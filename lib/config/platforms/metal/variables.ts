@@ -9,10 +9,12 @@ import { lanOf, onPremisesNodeSettings, onPremisesVariables } from "../../variab
 
 const mac = text(undefined, normalMac);
 
-const bondMode = z.preprocess(
-  (mode) => (typeof mode === "string" && mode.toLowerCase() === "lacp" ? "802.3ad" : mode),
-  oneOf(BOND_MODES),
-);
+const bondMode = z
+  .preprocess(
+    (mode) => (typeof mode === "string" && mode.toLowerCase() === "lacp" ? "802.3ad" : mode),
+    oneOf(BOND_MODES),
+  )
+  .meta({ shorthand: { enum: ["lacp"] } });
 
 /** As a number, a serial would lose its leading zeros. */
 const identifier = z.string().optional();
@@ -29,16 +31,18 @@ const diskSelector = object({
 /** Talos knows these too, but several disks can share them. */
 const VAGUE_KEYS = ["size", "type", "modalias", "name"];
 
-const disk = z.preprocess((value, context) => {
-  const refuse = (message: string): void => void context.issues.push({ code: "custom", message, input: value });
-  if (value === undefined) refuse(`missing; ${NAME_ONE_DISK}`);
-  if (!isMap(value)) return typeof value === "string" ? { path: value } : value;
-  const vague = VAGUE_KEYS.filter((key) => key in value);
-  if (vague.length > 0) refuse(`${vague.join(" and ")} can match the wrong disk; ${NAME_ONE_DISK}`);
-  if ("path" in value && Object.keys(value).length > 1)
-    refuse("Talos takes a path or the other keys; keep one of them");
-  return value;
-}, diskSelector);
+const disk = z
+  .preprocess((value, context) => {
+    const refuse = (message: string): void => void context.issues.push({ code: "custom", message, input: value });
+    if (value === undefined) refuse(`missing; ${NAME_ONE_DISK}`);
+    if (!isMap(value)) return typeof value === "string" ? { path: value } : value;
+    const vague = VAGUE_KEYS.filter((key) => key in value);
+    if (vague.length > 0) refuse(`${vague.join(" and ")} can match the wrong disk; ${NAME_ONE_DISK}`);
+    if ("path" in value && Object.keys(value).length > 1)
+      refuse("Talos takes a path or the other keys; keep one of them");
+    return value;
+  }, diskSelector)
+  .meta({ shorthand: { type: "string" } });
 
 function toDisk({
   path,
