@@ -5,7 +5,8 @@ import { must, run } from "./process";
 import type { Values } from "./stand-in/values";
 import { CHECKOUT } from "./tools";
 
-const LINKED = ["main.ts", "lib", "node_modules", "package.json", "tsconfig.json"];
+/** Imports resolve from the checkout. With no link to its node_modules, compiled code is cached here and not there. */
+const LINKED = ["main.ts", "register.js", "package.json"];
 
 const isJson = (text: string) => text.trimStart().startsWith("{");
 
