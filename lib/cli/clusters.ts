@@ -1,11 +1,15 @@
+#!/usr/bin/env node
 import { Command } from "commander";
+import { addDescribe } from "./describe/command";
 import { addImage } from "./image/command";
+import { addInit } from "./init/command";
 import { runReportingErrors } from "./report";
 import { addReview } from "./review/command";
 import { addSweep } from "./sweep/command";
+import { addSynth } from "./synth/command";
 
 /** Each adds one subcommand, and imports what it needs only when it runs. */
-const SUBCOMMANDS = [addReview, addSweep, addImage];
+const SUBCOMMANDS = [addInit, addSynth, addDescribe, addReview, addSweep, addImage];
 
 const program = new Command("clusters")
   .description("Looks after the clusters that cdktf-clusters makes.")

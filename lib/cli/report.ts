@@ -2,7 +2,7 @@ import type { Environment } from "../config/environment";
 import { InputError } from "../core/problems";
 
 export function printWarnings(environments: readonly Environment[]): void {
-  for (const line of environments.flatMap(({ warnings }) => warnings)) console.error(`warning: ${line}`);
+  for (const line of new Set(environments.flatMap(({ warnings }) => warnings))) console.error(`warning: ${line}`);
 }
 
 /** Runs a program. Bad input ends it with one line for each problem, no stack trace, and exit code 1. */

@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import { compareNames } from "../core/collections";
 import { InputError } from "../core/problems";
 import { judge, type Environment, type Judgement } from "./environment";
+import { applyOverrides, requestedSelection, type Selection } from "./overrides";
 import type { Claim } from "./platform";
 import { readVariables } from "./read";
 
@@ -27,9 +28,14 @@ export function environmentFiles(dir: string): string[] {
   return names.sort(compareNames).map((name) => join(dir, name));
 }
 
-async function judgeFile(file: string): Promise<Judgement> {
+function isSelected(file: string, { names }: Selection): boolean {
+  return names.length === 0 || names.includes(stackNameOf(file));
+}
+
+async function judgeFile(file: string, selection: Selection): Promise<Judgement> {
   const name = stackNameOf(file);
-  const judgement = judge(name, file, await readVariables(file));
+  const overrides = isSelected(file, selection) ? selection.overrides : [];
+  const judgement = judge(name, file, applyOverrides(await readVariables(file), overrides));
   // Folders that differ only in case are one folder on macOS and Windows.
   const claims = [{ variable: "the file's name", what: `the stack ${name.toLowerCase()}` }, ...judgement.claims];
   if (/^\w[\w.-]*$/.test(name)) return { ...judgement, claims };
@@ -56,15 +62,35 @@ function collisions(files: readonly string[], judgements: readonly Judgement[]):
   );
 }
 
-/** Reads and checks variables files. Throws an `InputError` that lists every problem of every file. */
-export async function loadEnvironmentFiles(files: readonly string[]): Promise<Environment[]> {
-  const judgements = await Promise.all(files.map(judgeFile));
-  const errors = [...judgements.flatMap((judgement) => judgement.errors), ...collisions(files, judgements)];
+/**
+ * Reads and checks variables files. Throws an `InputError` that lists every problem of every file. `selection` defaults
+ * to what `clusters synth` asks for. Files outside it are still checked for collisions, but their own faults stop nothing.
+ */
+export async function loadEnvironmentFiles(
+  files: readonly string[],
+  selection: Selection = requestedSelection(),
+): Promise<Environment[]> {
+  const judgements = await Promise.all(files.map((file) => judgeFile(file, selection)));
+  const selected = files.map((file) => isSelected(file, selection));
+  const errors = [
+    ...judgements.flatMap(({ errors }, index) => (selected[index] ? errors : [])),
+    ...collisions(files, judgements),
+  ];
   if (errors.length > 0) throw new InputError(errors);
-  return judgements.flatMap(({ environment }) => environment ?? []);
+  const unchecked = files
+    .filter((_, index) => !judgements[index]?.environment)
+    .map((file) => `${file}: has errors, so it was not checked for collisions; synthesize it to see them`);
+  return judgements.flatMap(({ environment }, index) =>
+    environment ? { ...environment, warnings: selected[index] ? [...environment.warnings, ...unchecked] : [] } : [],
+  );
+}
+
+/** The folder of variables files when none is named. */
+export function defaultEnvsDir(): string {
+  return process.env.ENVS_DIR || "envs";
 }
 
 /** Loads every variables file in `dir`, which defaults to `ENVS_DIR` and then to `envs`. */
-export async function loadEnvironments(dir: string = process.env.ENVS_DIR || "envs"): Promise<Environment[]> {
+export async function loadEnvironments(dir: string = defaultEnvsDir()): Promise<Environment[]> {
   return loadEnvironmentFiles(environmentFiles(dir));
 }

@@ -1,0 +1,89 @@
+import { lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { PLATFORMS } from "../../config/platforms";
+import { InputError } from "../../core/problems";
+import { ownSource, PACKAGE_ROOT, projectPackage, readPackage, type PackageFile } from "./package";
+import { json, TEMPLATES } from "./templates";
+
+export interface InitOptions {
+  readonly platform: string;
+  readonly package?: string;
+}
+
+/** A folder may have these already, as after `git init` and `npm install`. They are kept. */
+const MAY_EXIST = ["package.json", ".gitignore", "tsconfig.json"];
+
+const shellWord = (word: string): string => (/^[\w.@=/:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+function exists(path: string): boolean {
+  try {
+    return Boolean(lstatSync(path));
+  } catch {
+    return false;
+  }
+}
+
+function writeAll(dir: string, files: readonly [string, string][]): void {
+  const made: string[] = [];
+  try {
+    for (const [name, text] of files) {
+      const folder = mkdirSync(dirname(join(dir, name)), { recursive: true });
+      if (folder) made.push(folder);
+      writeFileSync(join(dir, name), text, { flag: "wx" });
+      made.push(join(dir, name));
+    }
+  } catch (error) {
+    for (const path of made) rmSync(path, { recursive: true, force: true });
+    throw new InputError([`${dir}: cannot be written (${(error as Error).message}); nothing was changed`]);
+  }
+}
+
+/** The command that gives a kept package.json what it lacks. */
+function packageCommands(kept: PackageFile, wanted: PackageFile): string[] {
+  const installed = { ...kept.dependencies, ...kept.devDependencies };
+  const settings = (["scripts", "dependencies", "devDependencies"] as const).flatMap((section) =>
+    Object.entries(wanted[section] ?? {})
+      .filter(([name]) => {
+        const present = section === "scripts" ? kept.scripts?.[name] : installed[name];
+        // `npm init` writes a test script that only fails.
+        return present === undefined || present.includes("no test specified");
+      })
+      .map(([name, value]) => shellWord(`${section}.${name}=${value}`)),
+  );
+  return settings.length > 0 ? [`npm pkg set ${settings.join(" ")}`] : [];
+}
+
+export function runInit(dir: string, { platform, package: given }: InitOptions): void {
+  if (!Object.hasOwn(PLATFORMS, platform)) {
+    throw new InputError([`--platform ${platform}: use one of ${Object.keys(PLATFORMS).join(", ")}`]);
+  }
+  const source = given ?? ownSource(resolve(dir));
+  const environment = `envs/${platform}.tfvars`;
+  const files = Object.entries({
+    "package.json": json(projectPackage(source)),
+    ...TEMPLATES,
+    [environment]: readFileSync(join(PACKAGE_ROOT, environment), "utf8"),
+  });
+  const present = files.map(([name]) => name).filter((name) => exists(join(dir, name)));
+  const inTheWay = present.filter((name) => !MAY_EXIST.includes(name));
+  if (inTheWay.length > 0) {
+    throw new InputError(inTheWay.map((name) => `${join(dir, name)}: exists; move it, or choose another folder`));
+  }
+  const fixes = present.includes("package.json") ? packageCommands(readPackage(dir), projectPackage(source)) : [];
+  writeAll(
+    dir,
+    files.filter(([name]) => !present.includes(name)),
+  );
+
+  for (const [name] of files) console.log(`${present.includes(name) ? "Kept " : "Wrote"} ${join(dir, name)}`);
+  if (present.includes(".gitignore")) {
+    console.error(`warning: .gitignore was kept, and state must stay out of git; add:\n${TEMPLATES[".gitignore"]}`);
+  }
+  if (source.includes("file:")) {
+    console.error(`warning: ${source} is on this machine only; for CI, commit it or put a git URL in package.json`);
+  }
+  const steps = [`cd ${shellWord(dir)}`, ...fixes, "npm install", "npm run synth", "npm test"];
+  console.log(
+    `\nEdit ${environment}, then:\n\n${[...steps, `npx cdktf deploy ${platform}`].map((step) => `  ${step}`).join("\n")}`,
+  );
+}
