@@ -3,6 +3,7 @@ module.exports = {
   testMatch: ["<rootDir>/__tests__/**/*.test.ts"],
   testPathIgnorePatterns: ["<rootDir>/__tests__/e2e/"],
   roots: ["<rootDir>/__tests__", "<rootDir>/lib"],
+  setupFiles: ["<rootDir>/__tests__/support/setup.ts"],
   // No test is about speed, and a busy machine must not fail one.
   testTimeout: 60_000,
   // Transpile only: `npm run typecheck` judges the types.
