@@ -11,6 +11,10 @@ dependencies:
   - terraform-provider-kubernetes=2.38.0
   - terraform-provider-http=3.6.0
   - terraform-provider-null=3.2.4
+  - terraform-provider-external=2.4.0
+  - terraform-provider-random=3.9.0
+  - terraform-provider-azurerm=4.74.0
+  - terraform-provider-azuread=3.8.0
   - moto=5.1.22
   - flask
   - flask-cors

@@ -30,6 +30,7 @@ describe("equal meaning gives equal bytes", () => {
 
   test.each<[string, (text: string) => string]>([
     ["CRLF", (text) => text.replaceAll("\n", "\r\n")],
+    ["CR alone", (text) => text.replaceAll("\n", "\r")],
     ["a byte order mark", (text) => `\uFEFF${text}`],
     ["no last line end", (text) => text.trimEnd()],
     ["tabs", (text) => text.replace(/ += /g, "\t=\t")],

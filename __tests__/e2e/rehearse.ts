@@ -7,6 +7,7 @@ import { assertCanIsolate, isIsolated, isolate } from "./rig/isolation";
 import { checkMachinesJoined, checkOmniIsEmpty, supplyConfigs } from "./rig/management";
 import { checkNodeConfigs, checkProxmoxIsEmpty } from "./rig/on-premises";
 import { installTools } from "./rig/tools";
+import { credentialsFor, playPlatform } from "./rig/vcluster/platform";
 
 const EXTENSION = /\.tfvars(\.json)?$/;
 
@@ -25,11 +26,15 @@ async function step<T>(title: string, action: () => Promise<T>) {
 
 async function rehearse(file: string) {
   const name = stackNameOf(file);
-  const rig = await step(`Synthesize ${name}`, () => steps.Rig.start({ name, variables: readFileSync(file, "utf8") }));
+  const variables = readFileSync(file, "utf8");
+  const env = await credentialsFor(variables);
+  const rig = await step(`Synthesize ${name}`, () => steps.Rig.start({ name, variables, env }));
   try {
     rig.synthOutput.split("\n").filter(Boolean).forEach(note);
     rig.charts.map(steps.describeChart).forEach(note);
     if (await steps.provideExistingVpc(rig)) note("existing_vpc: a VPC made in moto takes its place");
+    if (await playPlatform(rig))
+      note("auto_nodes: a stand-in plays the platform, with made-up credentials and certificate");
     const before = rig.uses("aws") ? await steps.inventory(rig.aws) : undefined;
 
     const { output } = await step("cdktf deploy", () => rig.deploy());

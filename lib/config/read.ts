@@ -76,7 +76,7 @@ async function parseHcl(text: string): Promise<Reading> {
 
 export async function parseVariables(source: string, format: "hcl" | "json"): Promise<Reading> {
   // Git may check a file out with either line end, and a heredoc must mean the same with both.
-  const text = source.replaceAll("\r\n", "\n");
+  const text = source.replace(/\r\n?/g, "\n");
   if (text.includes("TfToken[")) return unreadable('CDKTF reserves the text "TfToken["; remove it');
   const structure = scanStructure(text);
   if (structure.tooDeep) return { problems: structure.problems };

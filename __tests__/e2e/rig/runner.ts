@@ -49,7 +49,7 @@ async function runFile(file: string, alone: boolean) {
 
 async function main() {
   const { values, positionals } = parseArgs({
-    options: { full: { type: "boolean", default: false }, jobs: { type: "string", default: "4" } },
+    options: { full: { type: "boolean", default: false }, jobs: { type: "string", default: "8" } },
     allowPositionals: true,
   });
   if (!/^[1-9]\d*$/.test(values.jobs)) throw new Error("--jobs takes the number of files to run side by side.");

@@ -1,4 +1,5 @@
 import { KUBERNETES_API_PORT } from "../../core/kubernetes";
+import { PLATFORM_NAMESPACE } from "../../core/vcluster/platform";
 import { finding, type Finding } from "./findings";
 import { code, counted } from "./markdown";
 import { judgeDiskOwner, PROXMOX_VM } from "./proxmox";
@@ -74,6 +75,10 @@ const launchTemplate: Judge = (resource) =>
 const release: Judge = (resource) => {
   const subject = `Helm release ${resource.label}`;
   if (!resource.isDestroyed) return finding(resource, subject);
+  const holdsTenants =
+    resource.before("namespace") === PLATFORM_NAMESPACE &&
+    /^(tenant-|vcluster-platform$)/.test(String(resource.before("name")));
+  if (holdsTenants) return stateful(resource, subject, "Tenants' data, VMs and networks go with it.");
   const isNetwork = /(^|\/)cilium(-[\d.]+\.tgz)?$/.test(String(resource.before("chart")));
   return isNetwork ? finding(resource, subject, "It is the pods' network.", "Outage") : finding(resource, subject);
 };
@@ -93,6 +98,16 @@ const nodeGroup: Judge = (resource) => {
   return finding(resource, subject, resource.isDestroyed && "All its nodes are terminated.");
 };
 
+/** Omni has no provider, so its cluster and each sync of its template are a `terraform_data` that runs omnictl. */
+const omniStep: Judge = (resource) => {
+  if (resource.facts.name === "omni_cluster" && resource.isDestroyed) {
+    return stateful(resource, `The cluster in Omni, ${code(resource.address)},`, "Omni wipes its machines.");
+  }
+  return resource.facts.name === "omni_cluster_sync" && resource.action === "replace"
+    ? { section: "Restarted", text: "Omni applies the new template, and may upgrade or reboot machines in turn." }
+    : undefined;
+};
+
 const JUDGES: Readonly<Record<string, Judge>> = {
   aws_ebs_volume: volume,
   aws_volume_attachment: (resource) =>
@@ -107,6 +122,9 @@ const JUDGES: Readonly<Record<string, Judge>> = {
   aws_eks_addon: (resource) => finding(resource, `EKS add-on ${resource.label}`),
   aws_kms_key: (resource) =>
     stateful(resource, `KMS key ${code(resource.address)}`, "What it encrypts can no longer be read."),
+  azurerm_resource_group: (resource) =>
+    stateful(resource, `Resource group ${resource.label}`, "Tenants' VMs are made in it."),
+  terraform_data: omniStep,
   [PROXMOX_VM]: judgeDiskOwner,
   talos_machine_secrets: secrets,
   talos_machine_bootstrap: bootstrap,

@@ -39,7 +39,7 @@ export const talosAwsVariables = {
   omni_endpoint: text(omniEndpointRule, (url) => url.toLowerCase().replace(/(:443)?\/?$/, ""))
     .optional()
     .describe('The address of Omni, for `talos_management = "omni"`.'),
-  talos_ami: amiId.optional().describe("The image to boot. Defaults to Sidero's for the version and architecture."),
+  talos_ami: amiId.optional().describe("The image to boot. Defaults to Sidero's, or to the imported one."),
   control_plane_count: number(wholeNumberRule(1, 9))
     .optional()
     .describe("Shorthand for the nodes `cp-01` onwards. Defaults to 3."),
@@ -67,7 +67,7 @@ export const talosAwsVariables = {
   worker_pools: workerPools({
     ...poolSettings,
     talos_ami: amiId.optional().describe("The pool's own image."),
-    talos_extensions: extensions.optional().describe("The extensions in the pool's own image."),
+    talos_extensions: extensions.optional().describe("The extensions in the pool's image, in place of the cluster's."),
   }),
   autoscaler: autoscalerVariable("cluster-autoscaler"),
   enable_ccm: flag().default(true).describe("Installs the AWS cloud controller, which the other controllers need."),
