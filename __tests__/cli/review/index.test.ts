@@ -129,3 +129,14 @@ test.each([
 ])("refuses %j", (json, words) => {
   expect(() => reviewPlan(json)).toThrow(words);
 });
+
+test.each([
+  ["helm_release.tenant", "delete", { name: "tenant-a", namespace: "vcluster-platform" }, "Lost"],
+  ["helm_release.other", "delete", { name: "tenant-a", namespace: "default" }, "Removed"],
+  ["azurerm_resource_group.nodes", "replace", {}, "Lost"],
+  ["terraform_data.omni_cluster", "delete", {}, "Lost"],
+  ["terraform_data.omni_cluster_sync", "replace", {}, "Restarted"],
+])("%s, on %s, of a tenant or of Omni", (address, action, values, section) => {
+  const { sections, exitCode } = review([change(address, action, values)]);
+  expect([Object.keys(sections), exitCode]).toEqual([[section], section === "Lost" ? 2 : 0]);
+});
