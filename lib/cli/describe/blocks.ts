@@ -42,8 +42,13 @@ export function instances(stack: Value, type: string): [string, Value][] {
     const each = block.at("for_each");
     if (each.raw === undefined) return [[name, block]];
     if (isMap(each.raw)) return each.entries;
-    // A set of constants, as in toset(["a", "b"]).
-    return [...each.text.matchAll(/"([^"]+)"/g)].map(([, key = ""]) => [key, new Value(key)]);
+    // A set of constants or of remembered values, as in toset(["a", terraform_data.zone.input]).
+    const members = [...each.text.matchAll(/"([^"]+)"|terraform_data\.([\w-]+)\.input/g)];
+    if (members.length === 0) return [[name, block]];
+    return members.map(([, constant, kept = ""]) => {
+      const key = constant ?? stack.at("resource", "terraform_data", kept, "input").text;
+      return [key, new Value(key)];
+    });
   });
 }
 
