@@ -7,7 +7,7 @@ const MOST_BOXES = 3;
 
 /** Mermaid reads Markdown and HTML in a label, so all but the plainest characters become entities. */
 function label(...lines: readonly (string | false | undefined)[]): string {
-  const plain = (line: string): string => line.replace(/[^A-Za-z0-9 ,.:/-]/gu, (char) => `#${char.codePointAt(0)};`);
+  const plain = (line: string): string => line.replace(/[^\w ',.:/-]/gu, (char) => `#${char.codePointAt(0)};`);
   return `"${lines.flatMap((line) => (line ? plain(line) : [])).join("<br/>")}"`;
 }
 
@@ -26,7 +26,12 @@ function entrance(stack: Value, variables: Value): string {
     return label(`EKS ${eks.at("version").text} control plane`, `${reach} endpoint`);
   }
   const vip = variables.at("vip").text;
-  return label("Kubernetes API", host, vip && `virtual IP ${vip}`, variables.at("omni_endpoint").text);
+  return label(
+    "Kubernetes API",
+    host,
+    vip && `virtual IP ${vip}`,
+    variables.at("omni_endpoint").text.replace(/^\w+:\/\//, "Omni at "),
+  );
 }
 
 function boxesOf(nodes: readonly FixedNode[]): { text: string; role: string }[] {
@@ -68,6 +73,7 @@ export function diagram(stack: Value, variables: Value): string {
     else lines.push(`subgraph place${index}[${label(place)}]`, ...contents.map((line) => `  ${line}`), "end");
     boxes.forEach(({ role }, box) => role === "control-plane" && links.push(`api --> ${id(box)}`));
     if (nodes.length === 0) links.push(`api --> place${index}`);
+    else if (contents.length === 0) links.push(`api -.- place${index}`);
   });
   allPools.forEach((pool, index) => {
     lines.push(`pool${index}[[${poolLabel(pool)}]]`);
