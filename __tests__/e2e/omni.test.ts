@@ -1,5 +1,6 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { folderWith } from "../support/folders";
 import * as steps from "./rig";
 import { checkMachinesJoined, checkOmniIsEmpty } from "./rig/management";
 import { matches } from "./rig/omni/files";
@@ -112,14 +113,23 @@ describe("envs/omni.tfvars", () => {
     expect(texts.join().match(/rig-(join-token|token|service-account-key)/g)).toBeNull();
   });
 
-  test("after a scale-down, with every earlier token expired, a plan is empty", async () => {
+  test("after a scale-down, with every earlier token expired, plain Terraform plans no change in a fresh clone", async () => {
     const resize = (DesiredCapacity: number) =>
       clients(rig).groups.setDesiredCapacity({ AutoScalingGroupName: "demo-omni-general", DesiredCapacity });
     await resize(2);
     await rig.omnictl.omni.reconcile();
     await resize(1);
     rig.omnictl.omni.expireTokens();
-    await steps.checkPlanIsEmpty(rig);
+
+    const clone = folderWith();
+    const stack = join(clone, "cdktf.out/stacks/omni");
+    for (const name of ["cdk.tf.json", "files", "rig_override.tf.json"]) {
+      cpSync(join(rig.project.stackDir, name), join(stack, name), { recursive: true });
+    }
+    cpSync(join(rig.project.dir, "terraform.omni.tfstate"), join(clone, "terraform.omni.tfstate"));
+    await steps.must(rig.terraform([`-chdir=${stack}`, "init"]));
+    const { code, output } = await rig.terraform([`-chdir=${stack}`, "plan", "-detailed-exitcode"]);
+    expect([code, output]).toEqual([0, expect.stringContaining("No changes.")]);
   });
 
   test("a destroy deletes the cluster, then the machines, then the classes", async () => {

@@ -1,6 +1,5 @@
-import { cpSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { folderWith } from "../../support/folders";
 import * as steps from "../rig";
 import { checkMachinesJoined } from "../rig/management";
 import { changeOf, realChanges } from "../support/plans";
@@ -89,19 +88,6 @@ describe("a cluster in Omni", () => {
     ]);
   });
 
-  test("a fresh clone with the state plans no change under plain Terraform", async () => {
-    const clone = folderWith();
-    const stack = join(clone, "cdktf.out/stacks/edits");
-    for (const name of ["cdk.tf.json", "rig_override.tf.json", "files", "assets"]) {
-      cpSync(join(rig.project.stackDir, name), join(stack, name), { recursive: true });
-    }
-    cpSync(join(rig.project.dir, "terraform.edits.tfstate"), join(clone, "terraform.edits.tfstate"));
-    rig.omnictl.omni.expireTokens();
-    await steps.must(rig.terraform([`-chdir=${stack}`, "init"]));
-    const { code, output } = await rig.terraform([`-chdir=${stack}`, "plan", "-detailed-exitcode"]);
-    expect([code, output]).toEqual([0, expect.stringContaining("No changes.")]);
-  });
-
   test("new versions are a new template, and replace or restart no machine", async () => {
     const plan = await rig.planEdit({ talos_version: "v1.12.12", kubernetes_version: "1.35.0" });
     expect(realChanges(plan)).toEqual({
@@ -116,7 +102,7 @@ describe("a cluster in Omni", () => {
     expect(changeOf(plan, SYNC).after.triggers_replace.template).toMatch(/v1\.35\.0[^]*v1\.12\.12/);
   });
 
-  test("the endpoint and talos_management are pinned, and nodes and the cluster are guarded", async () => {
+  test("the endpoint and talos_management are pinned, and the cluster is guarded", async () => {
     const moved = await rig.planEdit({ omni_endpoint: "https://other.example.com" });
     expect(moved.error).toContain('it was "https://omni.example.com" and is now "https://other.example.com"');
     const manual = { talos_management: "manual", omni_endpoint: undefined, worker_pools: {} };
