@@ -4,6 +4,7 @@ module.exports = {
   testPathIgnorePatterns: ["<rootDir>/__tests__/e2e/"],
   roots: ["<rootDir>/__tests__", "<rootDir>/lib"],
   setupFiles: ["<rootDir>/__tests__/support/setup.ts"],
+  maxWorkers: "100%",
   // No test is about speed, and a busy machine must not fail one.
   testTimeout: 60_000,
   // Transpile only: `npm run typecheck` judges the types.

@@ -1,5 +1,5 @@
 import type { Environment } from "../config/environment";
-import { environmentFiles, loadEnvironmentFiles, stackNameOf } from "../config/load";
+import { defaultEnvsDir, environmentFiles, loadEnvironmentFiles, stackNameOf } from "../config/load";
 import { InputError } from "../core/problems";
 
 function filesOf(env: string, dir: string): string[] {
@@ -11,7 +11,7 @@ function filesOf(env: string, dir: string): string[] {
 }
 
 /** By name or by path. Only this environment's file is read, so that a fault in another holds up no command. */
-export async function loadEnvironment(env: string, dir = process.env.ENVS_DIR || "envs"): Promise<Environment> {
+export async function loadEnvironment(env: string, dir = defaultEnvsDir()): Promise<Environment> {
   const [environment] = await loadEnvironmentFiles(filesOf(env, dir));
   return environment as Environment;
 }

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { backendSettings, stateLocation, type BackendSettings } from "../core/backend";
-import { formatProblem, InputError, valueAt, type Problem } from "../core/problems";
+import { formatProblem, InputError, type Problem } from "../core/problems";
 import { parseEach, runChecks } from "./parse";
 import type { Claim, Platform, VariablesOf } from "./platform";
 import { DEFAULT_PLATFORM, PLATFORMS, type PlatformName } from "./platforms";
@@ -57,6 +57,11 @@ function presentable(reading: readonly Problem[], others: readonly Problem[]): P
   );
 }
 
+/** A setting that could not be parsed is left out for the checks, which would then report it again as missing. */
+function isLeftOut({ path, message }: Problem, faults: readonly Problem[]): boolean {
+  return message.startsWith("missing") && faults.some((fault) => path.every((key, index) => key === fault.path[index]));
+}
+
 /** Finds all that is wrong with one file's variables. `source` begins each line of the report. */
 export function judge(name: string, source: string, reading: Reading): Judgement {
   const { raw, problems: readingProblems } = reading;
@@ -77,10 +82,7 @@ export function judge(name: string, source: string, reading: Reading): Judgement
   const problems = presentable(early, [
     ...unknownVariableProblems(raw, platformName),
     ...parsed.problems,
-    // A faulty setting is left out for the checks, which then miss it.
-    ...runChecks(platform.checks, parsed).filter(
-      ({ path, message }) => !message.startsWith("missing") || (valueAt(raw, path) ?? null) === null,
-    ),
+    ...runChecks(platform.checks, parsed).filter((found) => !isLeftOut(found, parsed.problems)),
   ]);
   const errors = lines(problems.filter(({ warning }) => !warning));
   if (errors.length > 0) return { errors, claims: [] };
