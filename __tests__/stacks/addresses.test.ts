@@ -54,11 +54,61 @@ const talosOnAws = (nodes: string[]) => [
   "helm_release.lb_controller",
 ];
 
+const THREE_ZONES = ["eu-west-1a", "eu-west-1b", "eu-west-1c"];
+
+const EKS = [
+  ...keyed("terraform_data.pinned", ["platform", "cluster_name", "region", "vpc_cidr", "existing_vpc", "service_cidr"]),
+  ...keyed("terraform_data.cluster_guard", ["cluster", "secrets-key"]),
+  "aws_eks_cluster.cluster",
+  "aws_kms_key.cluster_secrets",
+  "aws_iam_role.cluster_role",
+  "aws_cloudwatch_log_group.cluster_logs",
+  "aws_eks_access_entry.cluster_admin",
+  "aws_eks_node_group.system",
+  "aws_iam_role.node_role",
+  "aws_iam_role.karpenter_node_role",
+  "helm_release.karpenter_crds",
+  "helm_release.karpenter",
+  "kubernetes_storage_class_v1.gp3",
+  "terraform_data.cluster_creator",
+  "terraform_data.cluster_zones",
+  "terraform_data.system_zones",
+  'terraform_data.system_guard["system"]',
+];
+
+// on-premises.test.ts pins proxmox and metal, and the tests of Omni and Auto Nodes pin what is particular to them.
 test.each([
+  ["eks", [...network(THREE_ZONES), ...EKS, "helm_release.node_pool_general"]],
+  ["auto-nodes", [...network(THREE_ZONES.slice(0, 2)), ...EKS]],
+  [
+    "omni",
+    [
+      ...network(THREE_ZONES),
+      ...talosOnAws(["cp-01", "cp-02", "cp-03"]).filter(
+        (address) => !/talos_(machine|secrets)|aws_lb|load-balancer/.test(address),
+      ),
+      "aws_autoscaling_group.pool_general",
+    ],
+  ],
+  [
+    "hybrid",
+    [
+      ...keyed("proxmox_virtual_environment_vm.vms_node", ["cp-01", "cp-02", "cp-03", "wn-01"]),
+      'proxmox_virtual_environment_vm.vms_data["wn-01"]',
+      "talos_machine_secrets.talos_secrets",
+      "talos_machine_bootstrap.cluster_bootstrap",
+      "aws_vpc.burst_vpc",
+      "aws_security_group.burst_worker",
+      "aws_autoscaling_group.pool_batch",
+      "aws_autoscaling_group.pool_overflow",
+      "aws_iam_user.cloud_controller",
+      "aws_iam_user.cluster_autoscaler",
+    ],
+  ],
   [
     "aws",
     [
-      ...network(["eu-west-1a", "eu-west-1b", "eu-west-1c"]),
+      ...network(THREE_ZONES),
       ...talosOnAws(["cp-01", "cp-02", "cp-03"]),
       "aws_autoscaling_group.pool_general",
       "aws_autoscaling_group.pool_batch",
