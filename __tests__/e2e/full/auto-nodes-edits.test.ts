@@ -20,7 +20,6 @@ const refusals = ({ error = "" }: Plan) =>
     .sort();
 
 describeUpstream("auto_nodes, from the first deploy on", () => {
-  const env: NodeJS.ProcessEnv = {};
   let rig: Rig, deployed: any, exported: NodeJS.ProcessEnv;
   const edited = (changes: Record<string, unknown>) => ({ auto_nodes: withAutoNodes(deployed, changes).auto_nodes });
   const plan = (changes: Record<string, unknown>) => rig.planEdit(edited(changes));
@@ -33,7 +32,7 @@ describeUpstream("auto_nodes, from the first deploy on", () => {
     });
     exported = await credentialsFor(JSON.stringify(deployed));
     const variables = JSON.stringify({ ...deployed, ...edited({ activated: false }) });
-    rig = await Rig.start({ name: "auto-nodes", variables, env });
+    rig = await Rig.start({ name: "auto-nodes", variables });
     await playPlatform(rig);
     await rig.apply();
   });
@@ -47,7 +46,7 @@ describeUpstream("auto_nodes, from the first deploy on", () => {
   });
 
   test("the second fails its plan for each credential that is missing, empty or malformed, by name", async () => {
-    Object.assign(env, exported, {
+    Object.assign(rig.env, exported, {
       TF_VAR_ms_azure_arm_client_secret: undefined,
       TF_VAR_ms_azure_arm_tenant_id: " \n",
       TF_VAR_gcp_compute_google_credentials: "./google-secret.json",
@@ -67,7 +66,7 @@ describeUpstream("auto_nodes, from the first deploy on", () => {
   });
 
   test("with them it makes providers and tenants that pass upstream's schemas, and the next plan is empty", async () => {
-    Object.assign(env, exported, { TF_VAR_ms_azure_arm_client_id: `${CREDENTIALS.ARM_CLIENT_ID}\n` });
+    Object.assign(rig.env, exported, { TF_VAR_ms_azure_arm_client_id: `${CREDENTIALS.ARM_CLIENT_ID}\n` });
     await rig.edit(edited({}));
     expect((await rig.apply()).output).not.toMatch(ANY_SECRET);
     const [providers, tenants] = [(await read(rig, "nodeproviders")).items, await instances(rig)];
@@ -84,7 +83,7 @@ describeUpstream("auto_nodes, from the first deploy on", () => {
   });
 
   test("a new secret, type, limit and tenant change only their own releases, and show no credential", async () => {
-    env.TF_VAR_ms_azure_arm_client_secret = "rig~azure-rotated";
+    rig.env.TF_VAR_ms_azure_arm_client_secret = "rig~azure-rotated";
     await rig.edit(
       edited({
         "providers.gcp-compute.node_types.e2-standard-4": { cpu: 4, memory: "16Gi" },
@@ -94,7 +93,7 @@ describeUpstream("auto_nodes, from the first deploy on", () => {
     );
     const planned = await rig.plan();
     await rig.edit(edited({}));
-    env.TF_VAR_ms_azure_arm_client_secret = exported.TF_VAR_ms_azure_arm_client_secret;
+    rig.env.TF_VAR_ms_azure_arm_client_secret = exported.TF_VAR_ms_azure_arm_client_secret;
     expect(realChanges(planned)).toEqual({
       "helm_release.provider_ms-azure_credentials": "update",
       "helm_release.provider_gcp-compute": "update",
@@ -149,7 +148,7 @@ describeUpstream("auto_nodes, from the first deploy on", () => {
     const lists = { remove_tenants: ["team-c", "team-b:aws-ec2"], remove_providers: ["gcp-compute"] };
     await rig.edit(edited({ ...DROPPED, ...lists }));
     // Rotated in the same run, to spare an apply.
-    env.TF_VAR_ms_azure_arm_client_secret = "rig~azure-rotated";
+    rig.env.TF_VAR_ms_azure_arm_client_secret = "rig~azure-rotated";
     const { output } = await rig.apply();
     const events = [...output.matchAll(/^helm_release\.([\w-]+): (Destroying|Destruction complete)/gm)];
     expect(events.map(([, name]) => name)).toEqual(
