@@ -66,3 +66,22 @@ describe("a guard", () => {
     expect([volumes.block.for_each, volumes.moved]).toEqual([{ "a/data": "3" }, ['terraform_data.g["gone/data"]']]);
   });
 });
+
+test("every kind of token from another stack is read through its state", () => {
+  const app = Testing.app();
+  const source = new TerraformData(new ClusterStack(app, "source"), "d");
+  const stack = new ClusterStack(app, "s");
+  const input = {
+    text: `a-${source.getStringAttribute("text")}`,
+    number: source.getNumberAttribute("number"),
+    port: `host:${source.getNumberAttribute("port")}`,
+    list: source.getListAttribute("list"),
+    map: source.getStringMapAttribute("map"),
+    any: source.interpolationForAttribute("any"),
+    expression: hcl`upper(${source.getStringAttribute("inner")})`,
+  };
+  new TerraformData(stack, "d", { input });
+  app.synth();
+  const written = Object.values(Template.of(stack).at("terraform_data.d").input);
+  expect(written).toEqual(Object.keys(input).map(() => expect.stringContaining("data.terraform_remote_state.")));
+});

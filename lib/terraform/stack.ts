@@ -1,4 +1,13 @@
-import { TerraformOutput, TerraformStack, type TerraformElement, type TerraformProvider } from "cdktf";
+import {
+  DefaultTokenResolver,
+  StringConcat,
+  TerraformElement,
+  TerraformOutput,
+  TerraformStack,
+  Token,
+  Tokenization,
+  type TerraformProvider,
+} from "cdktf";
 import type { Construct, Node } from "constructs";
 import { backendSettings, type BackendSettings } from "../core/backend";
 import { TERRAFORM_VERSION } from "../core/versions";
@@ -7,6 +16,21 @@ import { Backend } from "./backend";
 export interface ClusterStackProps {
   /** @default local state, in terraform.<stack>.tfstate at the project's root */
   readonly backend?: BackendSettings;
+}
+
+/** How CDKTF writes a token into text, and a number token once that is text. */
+const TOKEN_TEXT = /TfToken\[|e\+\d{3}/;
+
+/** Gathers the parts of a block that are or hold tokens. */
+function gatherTokens(value: unknown, found: Set<unknown>): void {
+  if (typeof value === "string") {
+    if (TOKEN_TEXT.test(value)) found.add(value);
+  } else if (Token.isUnresolved(value)) {
+    found.add(value);
+  } else if (typeof value === "object" && value !== null) {
+    if (Object.keys(value).some((key) => TOKEN_TEXT.test(key))) found.add(value);
+    else for (const item of Object.values(value)) gatherTokens(item, found);
+  }
 }
 
 /** A stack whose output can be committed and read: no hashes in addresses and no path of the machine that made it. */
@@ -27,6 +51,16 @@ export class ClusterStack extends TerraformStack {
   /** An output that `terraform output NAME` finds. */
   output(name: string, description: string, value: unknown, sensitive?: true): void {
     new TerraformOutput(this, name, { description, value, sensitive });
+  }
+
+  /** CDKTF finds references to other stacks by resolving every value of every block. Each token once is enough, and faster. */
+  override prepareStack(): void {
+    const tokens = new Set<unknown>();
+    for (const child of this.node.findAll()) {
+      if (TerraformElement.isTerraformElement(child)) gatherTokens(child.toTerraform(), tokens);
+    }
+    const options = { scope: this, resolver: new DefaultTokenResolver(new StringConcat()), preparing: true };
+    for (const token of tokens) Tokenization.resolve(token, options);
   }
 
   /** The construct path below the stack, joined with underscores. A construct's main child is `Resource` and adds nothing. */
