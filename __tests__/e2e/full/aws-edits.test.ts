@@ -284,6 +284,17 @@ describeUpstream("editing a deployed cluster on AWS", () => {
       { existing_vpc: ["unset", "vpc-0000aaaa"] },
     ],
     [{ region: "us-east-2", availability_zones: ["us-east-2a"] }, { region: ["eu-west-1", "us-east-2"] }],
+    [{ talos_management: "manual" }, { talos_management: ["terraform", "manual"] }],
+    [
+      {
+        platform: "eks",
+        kubernetes_version: "1.34",
+        talos_version: undefined,
+        worker_count: undefined,
+        worker_pools: undefined,
+      },
+      { platform: ["aws", "eks"] },
+    ],
   ])("settings for life fail with their old and new value, even unprotected (%#)", async (edit, pins) => {
     const { error } = await rig.planEdit({ ...edit, enable_deletion_protection: false });
     for (const [name, [was, now]] of Object.entries(pins)) {
