@@ -3,6 +3,7 @@ import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { loadEnvironmentFiles, stackNameOf } from "../../lib/config/load";
 import * as steps from "./rig";
+import { installGoPrograms } from "./rig/go-programs";
 import { assertCanIsolate, isIsolated, isolate } from "./rig/isolation";
 import { checkMachinesJoined, checkOmniIsEmpty, supplyConfigs } from "./rig/management";
 import { checkNodeConfigs, checkProxmoxIsEmpty } from "./rig/on-premises";
@@ -85,6 +86,7 @@ async function main([argument, ...more]: string[]) {
   await loadEnvironmentFiles([file]);
   assertCanIsolate();
   installTools();
+  installGoPrograms();
   process.exitCode = await isolate({
     command: () => [process.execPath, "--require", "tsx/cjs", __filename, file],
     onOutput: (text) => process.stdout.write(text),

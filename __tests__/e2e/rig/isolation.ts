@@ -19,7 +19,7 @@ export function assertIsolated() {
 
 /** Built from nothing, so that no profile, kubeconfig, token or proxy of the contributor's gets in. */
 function scrubbedEnvironment(scratch: string): NodeJS.ProcessEnv {
-  const { PATH, CI, UPSTREAM_DIR, CHARTS_DIR } = process.env;
+  const { PATH, CI, UPSTREAM_DIR, CHARTS_DIR, PROGRAMS_DIR } = process.env;
   return {
     [MARKER]: "1",
     PATH: [join(toolsDir(), "bin"), dirname(process.execPath), PATH, "/usr/sbin", "/sbin"].join(delimiter),
@@ -30,12 +30,22 @@ function scrubbedEnvironment(scratch: string): NodeJS.ProcessEnv {
     TOOLS_DIR: toolsDir(),
     UPSTREAM_DIR: UPSTREAM_DIR && resolve(UPSTREAM_DIR),
     CHARTS_DIR: CHARTS_DIR && resolve(CHARTS_DIR),
+    PROGRAMS_DIR: PROGRAMS_DIR && resolve(PROGRAMS_DIR),
     AWS_EC2_METADATA_DISABLED: "true",
     AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true",
     CHECKPOINT_DISABLE: "1",
     DISABLE_VERSION_CHECK: "1",
   };
 }
+
+/** The namespace's own /etc/hosts. */
+export const hostsFile = () => join(process.env.HOME!, "hosts");
+
+const SET_UP = [
+  "ip link set lo up",
+  'echo "127.0.0.1 localhost $(uname -n)" >"$HOME/hosts"',
+  'mount --bind "$HOME/hosts" /etc/hosts',
+].join(" && ");
 
 /**
  * The arguments of `setpriv` that put a command in new network and PID namespaces. The kernel ends every process in a
@@ -44,11 +54,13 @@ function scrubbedEnvironment(scratch: string): NodeJS.ProcessEnv {
 const inNamespace = (command: string[]) => [
   ...["--pdeathsig", "KILL", "unshare", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"],
   ...(process.getuid?.() === 0 ? [] : ["--map-root-user"]),
-  ...["sh", "-c", 'ip link set lo up && "$@"; exit $?', "sh", ...command],
+  ...["sh", "-c", `${SET_UP} && "$@"; exit $?`, "sh", ...command],
 ];
 
 export function assertCanIsolate() {
-  const probe = spawnSync("setpriv", inNamespace(["true"]), { env: scrubbedEnvironment(tmpdir()), encoding: "utf8" });
+  const scratch = mkdtempSync(join(tmpdir(), "rig-"));
+  const probe = spawnSync("setpriv", inNamespace(["true"]), { env: scrubbedEnvironment(scratch), encoding: "utf8" });
+  rmSync(scratch, { recursive: true });
   if (probe.status === 0) return;
   throw new Error(
     "The rig needs Linux with util-linux and iproute2, and root or unprivileged user namespaces: " +

@@ -2,6 +2,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { installGoPrograms } from "./go-programs";
 import { assertCanIsolate, isolate } from "./isolation";
 import { CHECKOUT, installTools } from "./tools";
 
@@ -57,6 +58,7 @@ async function main() {
   if (queue.length === 0) throw new Error(`No test file matches ${positionals.join(" or ")}.`);
   assertCanIsolate();
   installTools();
+  installGoPrograms();
 
   const jobs = Math.min(Number(values.jobs), queue.length);
   const worker = async () => {

@@ -1,14 +1,25 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 
 export const CHECKOUT = resolve(__dirname, "../../..");
+
+/** Of the control plane in environment.yml. */
+export const KUBERNETES_VERSION = "1.34";
+
+const PLATFORM = `linux_${process.arch === "x64" ? "amd64" : process.arch}`;
 
 export const toolsDir = () => resolve(process.env.TOOLS_DIR || join(CHECKOUT, ".tools/env"));
 
 /** The providers, laid out as a `filesystem_mirror`. */
 export const providerMirror = () => join(toolsDir(), "plugins");
+
+/** Where a mirror holds a provider's binary, for Terraform and for OpenTofu. `source` is as in "bpg/proxmox". */
+export const providerPaths = (source: string, version: string, mirror = providerMirror()) =>
+  ["registry.terraform.io", "registry.opentofu.org"].map((host) =>
+    join(mirror, host, source, version, PLATFORM, `terraform-provider-${basename(source)}_v${version}`),
+  );
 
 /** Installs environment.yml, unless this very file is what the folder was installed from. */
 export function installTools() {

@@ -7,6 +7,7 @@ import type { Values } from "../../stand-in/values";
 import type { Moto } from "../moto";
 import { Refusal, serveRoutes, Store, updated, type Routes } from "./api";
 import { installAwsCli, tokenFor } from "./cli";
+import { versionRoutes } from "./versions";
 
 /** Whom moto takes every caller for. */
 const CALLER = /:user\/moto$/;
@@ -35,7 +36,8 @@ export class Eks {
     private readonly kubernetes: Kubernetes,
   ) {
     this.env = { PATH: [installAwsCli(scratch), process.env.PATH].join(delimiter) };
-    moto.shims.unshift(serveRoutes({ ...this.clusterRoutes(), ...this.nodeRoutes(), ...this.accessRoutes() }));
+    const routes = { ...versionRoutes(), ...this.clusterRoutes(), ...this.nodeRoutes(), ...this.accessRoutes() };
+    moto.shims.unshift(serveRoutes(routes));
     // An EKS cluster is active only once its endpoint answers.
     kubernetes.startupSeconds = 0;
     kubernetes.admitsToken = (token) =>

@@ -1,0 +1,51 @@
+/** The programs that upstream publishes as Go modules, installed by name and version with Go's own client. */
+import { execFileSync, spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { kubernetesImages, PROVIDER_VERSIONS } from "../../../lib/core/versions";
+import { KUBERNETES_VERSION, providerPaths, toolsDir } from "./tools";
+
+const GO_PROGRAMS = {
+  "terraform-provider-proxmox": ["github.com/bpg/terraform-provider-proxmox", `v${PROVIDER_VERSIONS.proxmox}`],
+  "aws-cloud-controller-manager": [
+    "k8s.io/cloud-provider-aws/cmd/aws-cloud-controller-manager",
+    kubernetesImages(KUBERNETES_VERSION).awsCloudController,
+  ],
+} as const;
+
+export type GoProgram = keyof typeof GO_PROGRAMS;
+
+export const goProgram = (name: GoProgram) => join(toolsDir(), "go", `${name}_${GO_PROGRAMS[name][1]}`);
+
+/** Without inlining and debug information, these compile in about two thirds of the time. */
+const BUILD_FLAGS = ["-trimpath", "-gcflags=all=-l -dwarf=false", "-ldflags=-s -w"];
+
+/** `go install` would also ask for the module's list of versions, which not every proxy serves. */
+function install(name: GoProgram) {
+  const [path, version] = GO_PROGRAMS[name];
+  if (spawnSync("go", ["version"]).error) {
+    throw new Error(`The rig installs ${name} with Go, which is not on PATH. Install Go 1.26 and run this again.`);
+  }
+  console.log(`Installing ${path}@${version}, which takes some minutes`);
+  const cwd = mkdtempSync(join(tmpdir(), "go-"));
+  const env = { ...process.env, CGO_ENABLED: "0", GOGC: "300" };
+  const go = (...args: string[]) => execFileSync("go", args, { cwd, env, stdio: "pipe" });
+  try {
+    go("mod", "init", "rig");
+    go("get", `${path}@${version}`);
+    go("build", ...BUILD_FLAGS, "-o", goProgram(name), path);
+  } finally {
+    rmSync(cwd, { recursive: true });
+  }
+}
+
+/** Installs those that are missing. It needs the Go module proxy, so it runs outside the rig. */
+export function installGoPrograms(names = Object.keys(GO_PROGRAMS) as GoProgram[]) {
+  for (const name of names) if (!existsSync(goProgram(name))) install(name);
+  if (!names.includes("terraform-provider-proxmox")) return;
+  for (const link of providerPaths("bpg/proxmox", PROVIDER_VERSIONS.proxmox).filter((path) => !existsSync(path))) {
+    mkdirSync(dirname(link), { recursive: true });
+    symlinkSync(goProgram("terraform-provider-proxmox"), link);
+  }
+}
