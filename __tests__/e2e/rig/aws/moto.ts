@@ -1,3 +1,4 @@
+import { EC2 } from "@aws-sdk/client-ec2";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import type { Server } from "node:http";
@@ -6,6 +7,7 @@ import { freePort, Program } from "../process";
 import type { Values } from "../stand-in/values";
 import { motoImages, type Image } from "./images";
 import { createProxy, type AwsRequest } from "./proxy";
+import { RunningInstances } from "./running-instances";
 import { createShims } from "./shims";
 
 const CREDENTIALS = { accessKeyId: "rig", secretAccessKey: "rig" };
@@ -16,6 +18,7 @@ export class Moto {
   readonly requests: AwsRequest[] = [];
   /** A test may add its own, for instance to make a call fail. The first sees a request first. */
   readonly shims = createShims();
+  readonly instances: RunningInstances;
   readonly region: string;
   readonly account: string;
   private readonly port = freePort();
@@ -30,6 +33,8 @@ export class Moto {
   ) {
     this.region = provider.region;
     this.account = provider.allowed_account_ids?.[0] ?? "123456789012";
+    this.instances = new RunningInstances(new EC2(this.config));
+    this.shims.unshift(this.instances.shim);
   }
 
   /** For any client of the AWS SDK: `new EC2Client(rig.aws.config)`. */

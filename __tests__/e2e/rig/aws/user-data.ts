@@ -24,7 +24,7 @@ export async function instances(ec2: EC2, filters: Filter[] = []) {
   return Reservations.flatMap((group) => group.Instances ?? []).filter(({ State }) => State?.Name !== "terminated");
 }
 
-async function ofInstance(ec2: EC2, { InstanceId, Tags }: Instance): Promise<UserData> {
+export async function userDataOf(ec2: EC2, { InstanceId, Tags }: Instance): Promise<UserData> {
   const { UserData } = await ec2.describeInstanceAttribute({ InstanceId, Attribute: "userData" });
   const name = Tags?.find(({ Key }) => Key === "Name")?.Value ?? InstanceId!;
   return { kind: "instance", id: InstanceId!, name, ...decode(UserData?.Value) };
@@ -33,7 +33,7 @@ async function ofInstance(ec2: EC2, { InstanceId, Tags }: Instance): Promise<Use
 /** The user data of every instance and of every launch template's latest version. */
 export async function readUserData(moto: Moto): Promise<UserData[]> {
   const ec2 = new EC2(moto.config);
-  const found = await Promise.all((await instances(ec2)).map((instance) => ofInstance(ec2, instance)));
+  const found = await Promise.all((await instances(ec2)).map((instance) => userDataOf(ec2, instance)));
   for (const template of (await ec2.describeLaunchTemplates({})).LaunchTemplates ?? []) {
     const id = template.LaunchTemplateId!;
     const Versions = [String(template.LatestVersionNumber)];
@@ -48,5 +48,5 @@ export async function readUserData(moto: Moto): Promise<UserData[]> {
 export async function findInstance(moto: Moto, address: string) {
   const ec2 = new EC2(moto.config);
   const instance = (await instances(ec2)).find(({ PrivateIpAddress }) => PrivateIpAddress === address);
-  return instance && { id: instance.InstanceId!, bootConfig: (await ofInstance(ec2, instance)).text || undefined };
+  return instance && { id: instance.InstanceId!, bootConfig: (await userDataOf(ec2, instance)).text || undefined };
 }

@@ -38,6 +38,9 @@ export class Kubernetes {
   startupSeconds = 3;
   /** Which bearer tokens are an administrator's. */
   admitsToken: (token: string) => boolean = () => false;
+  /** Starts what lives as long as one cluster does, once its API server is ready, and gives what stops it. */
+  attach?: () => Promise<() => Promise<void>>;
+  private stopAttached?: () => Promise<void>;
   private readonly port = freePort();
   private programs: Program[] = [];
   private booted?: { dir: string; ca: string; front: Server };
@@ -78,12 +81,11 @@ export class Kubernetes {
       ...["--tls-cert-file=server.crt", "--tls-private-key-file=server.key", "--client-ca-file=ca.crt"],
       ...["--service-account-key-file=server.crt", "--service-account-signing-key-file=server.key"],
       ...["--service-account-issuer=rig", "--anonymous-auth=false", "--authorization-mode=RBAC", "--allow-privileged"],
-      // Both wait for controllers and kubelets that do not run here.
-      "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
     ]);
     await apiServer.until(() => must(run("kubectl", ["--kubeconfig", this.kubeconfig, "get", "--raw", "/readyz"])));
-    // Without it a deleted namespace stays for ever.
-    this.startComponent("kube-controller-manager", ["--controllers=namespace-controller"]);
+    this.startComponent("kube-scheduler");
+    this.startComponent("kube-controller-manager", ["--root-ca-file=ca.crt"]);
+    this.stopAttached = await this.attach?.();
     this.opening = setTimeout(() => void this.up(), this.startupSeconds * 1000);
   }
 
@@ -114,6 +116,8 @@ export class Kubernetes {
   }
 
   async stop() {
+    await this.stopAttached?.();
+    this.stopAttached = undefined;
     await this.down();
     await Promise.all(this.programs.splice(0).map((program) => program.kill()));
     this.booted = undefined;
