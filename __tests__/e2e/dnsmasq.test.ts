@@ -2,90 +2,86 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { folderWith } from "../support/folders";
 import { shipped } from "../support/variables";
-import { must, run } from "./rig";
-import { Program } from "./rig/process";
+import { BootNetwork, KERNELS, type Firmware } from "./rig/metal/boot-network";
+import { startFactory } from "./rig/metal/factory";
+import type { Program } from "./rig/process";
 import { Project } from "./rig/project";
-import { CHECKOUT } from "./rig/tools";
-import type { Answer, Client } from "./support/dhcp-client";
 
 const SERVER = "192.168.30.2";
-const STRANGER = "02:00:00:00:99:01";
+/** What the network's own DHCP server hands out, where there is one. */
+const LEASE = "192.168.30.131";
+const TALOS = ["kernel-amd64", "initramfs-amd64.xz"];
+const LOADERS = { bios: ["undionly.kpxe"], "ipxe-rom": [], uefi: ["ipxe.efi"] };
 
-/** Each kind of client, and the file that it must be sent to. */
-const BOOTS: [Omit<Client, "mac">, string][] = [
-  [{ arch: 0 }, "undionly.kpxe"],
-  [{ arch: 7 }, "ipxe.efi"],
-  [{ arch: 9 }, "ipxe.efi"],
-  [{ arch: 0, ipxe: true }, "boot.ipxe"],
-  [{ arch: 7, ipxe: true }, "boot.ipxe"],
-];
+let network: BootNetwork;
+afterEach(() => network.stop());
 
-const programs: Program[] = [];
-afterEach(() => Promise.all(programs.splice(0).map((program) => program.kill())));
-
-/** A new network namespace, with an empty /srv of its own. */
-async function namespace() {
-  const script = 'mount -t tmpfs tmpfs /srv && echo "pid $$ ready" && exec sleep infinity';
-  const holder = new Program("unshare", ["--net", "--mount", "sh", "-c", script]);
-  programs.push(holder);
-  await holder.until(/ready/);
-  const pid = /pid (\d+)/.exec(holder.output)![1]!;
-  const enter = (dir: string, ...command: string[]) => ["--target", pid, "--net", "--mount", `--wd=${dir}`, ...command];
-  return { pid, enter, sh: (line: string) => must(run("nsenter", enter("/", "sh", "-ec", line))) };
-}
-
-/** Runs Debian's dnsmasq on what synth wrote, at one end of a veth pair, and has `clients` ask from the other. */
-async function ask(variables: object, clients: Client[], serverAddress = SERVER): Promise<Answer[]> {
+/** Synthesizes, and sets up the boot server with the commands of the inventory page. Gives dnsmasq. */
+async function bootServer(edit: Record<string, any>, firmware: Firmware) {
+  const variables: Record<string, any> = { ...(await shipped("metal")), ...edit };
   const project = new Project(folderWith(), "metal");
   project.writeVariables(JSON.stringify(variables));
   await project.synth();
-  const files = join(project.stackDir, "files");
-  expect(readFileSync(join(files, "boot.ipxe"), "utf8")).toMatch(/^#!ipxe\n/);
+  const cwd = join(project.stackDir, "files");
+  const booting = /## Booting([^]*?)\n## /.exec(readFileSync(join(cwd, "inventory.md"), "utf8"))![1]!;
+  const lines = [...booting.matchAll(/```sh\n([^]*?)\n```/g)].flatMap(([, block]) => block!.split("\n"));
+  const dnsmasq = lines.pop()!;
 
-  const [server, client] = [await namespace(), await namespace()];
-  await server.sh(`ip link add boot type veth peer name port netns ${client.pid}; mkdir /srv/tftp`);
-  await server.sh(`ip link set lo up; ip address add ${serverAddress}/24 dev boot; ip link set boot up`);
-  const address = clients[0]?.address ? `ip address add ${clients[0].address}/24 dev port;` : "";
-  await client.sh(`${address} ip link set port up; ip route add default dev port`);
-
-  // --no-daemon also keeps the user, which a user namespace cannot change.
-  const command = ["dnsmasq", "--no-daemon", "--leasefile-ro", "--conf-file=dnsmasq.conf"];
-  const dnsmasq = new Program("nsenter", server.enter(files, ...command));
-  programs.push(dnsmasq);
-  await dnsmasq.until(/TFTP root is \/srv\/tftp/);
-  const program = [process.execPath, "--require", "tsx/cjs", join(__dirname, "support/dhcp-client.ts")];
-  const { stdout } = await must(run("nsenter", client.enter(CHECKOUT, ...program, JSON.stringify(clients))));
-  return JSON.parse(stdout);
+  const { pxe } = variables;
+  network = await new BootNetwork(project.dir).start(pxe.server_address);
+  await network.addRouter(pxe.gateway ?? variables.gateway, pxe.proxy_dhcp ? LEASE : undefined);
+  const files = { [TALOS[0]!]: readFileSync(KERNELS[firmware]), [TALOS[1]!]: Buffer.from("#!ipxe\nshell\n") };
+  const factory = await startFactory(project.dir, (file) => files[file]);
+  const script = lines.filter((line) => !line.startsWith("apt-get ")).join("\n");
+  await network.prepare(script, { cwd, env: factory.env }).finally(factory.stop);
+  // --no-daemon keeps the user, which a user namespace cannot change.
+  return { cwd, dnsmasq: await network.serve(`${dnsmasq} --no-daemon --leasefile-ro`, cwd, /TFTP root is/) };
 }
 
-test("each firmware gets its boot file, each port its server's address, and a stranger nothing", async () => {
-  const booting = BOOTS.map(([client], index) => ({ ...client, mac: `02:00:00:00:3${index + 1}:01` }));
-  const talos = [{ mac: "02:00:00:00:36:01" }, { mac: "02:00:00:00:36:02" }];
-  const others = [{ mac: STRANGER, arch: 0 }, { mac: "02:00:00:00:31:03" }];
-  const network = { router: "192.168.30.1", dns: "192.168.30.1" };
-  expect(await ask(await shipped("metal"), [...booting, ...talos, ...others])).toMatchObject([
-    ...BOOTS.map(([, file], index) => ({ ...network, address: `192.168.30.3${index + 1}`, server: SERVER, file })),
-    ...talos.map(() => ({ ...network, address: "192.168.30.36", file: "" })),
-    ...others.map(() => null),
-  ]);
+/** Boots a machine as far as the initramfs, and checks which files TFTP sent to it. */
+async function expectBoot(dnsmasq: Program, firmware: Firmware, mac: string, address: string, talos = TALOS) {
+  const screen = await network.boot(firmware, mac);
+  expect(screen).toMatch(/kernel-amd64\.\.\..* ok[^]*initramfs-amd64\.xz\.\.\..* ok/);
+  const wanted = [...LOADERS[firmware], "boot.ipxe", ...talos];
+  const sent = () => [...dnsmasq.output.matchAll(new RegExp(`: sent /srv/tftp/(\\S+) to ${address}\n`, "g"))];
+  await dnsmasq.until(async () => sent().some(([, file]) => file === wanted.at(-1)));
+  expect([...new Set(sent().map(([, file]) => file))]).toEqual(wanted);
+  return screen;
+}
+
+test.each([
+  ["bios", "02:00:00:00:31:01", "192.168.30.31"],
+  ["uefi", "02:00:00:00:36:02", "192.168.30.36"],
+] as const)("envs/metal.tfvars boots under %s, from either port of a bond", async (firmware, mac, address) => {
+  const { dnsmasq } = await bootServer({}, firmware);
+  expect(await expectBoot(dnsmasq, firmware, mac, address)).toContain(`${address}/255.255.255.0 gw 192.168.30.1`);
+  expect(dnsmasq.output).toMatch(/dns-server +192\.168\.30\.1\n/);
 });
 
-test("as a proxy it names the same files and gives out no address", async () => {
-  const variables = { ...(await shipped("metal")), pxe: { server_address: SERVER, proxy_dhcp: true } };
-  const known = { mac: "02:00:00:00:31:01", address: "192.168.30.31" };
-  const clients = [...BOOTS.map(([client]) => ({ ...known, ...client })), { ...known, mac: STRANGER, arch: 0 }, known];
-  expect(await ask(variables, clients)).toMatchObject([
-    ...BOOTS.map(([, file]) => ({ address: expect.stringMatching(/^(0.0.0.0|192.168.30.31)$/), server: SERVER, file })),
-    null,
-    null,
-  ]);
+test.each(["bios", "uefi"] as const)("as a proxy it boots under %s, and gives out no address", async (firmware) => {
+  const { dnsmasq } = await bootServer({ pxe: { server_address: SERVER, proxy_dhcp: true } }, firmware);
+  await expectBoot(dnsmasq, firmware, "02:00:00:00:31:01", LEASE);
+  expect(dnsmasq.output).not.toContain("DHCPOFFER");
 });
 
-test("with a VLAN the servers boot on the untagged network", async () => {
-  const { nodes, ...rest } = await shipped("metal");
-  const solo = { ...(nodes as any)["cp-01"], maintenance_address: "10.1.0.31/24" };
-  const variables = { ...rest, vlan_id: 30, pxe: { server_address: "10.1.0.2", gateway: "10.1.0.1" }, nodes: { solo } };
-  expect(await ask(variables, [{ mac: "02:00:00:00:31:01", arch: 7 }], "10.1.0.2")).toMatchObject([
-    { address: "10.1.0.31", router: "10.1.0.1", server: "10.1.0.2", file: "ipxe.efi" },
-  ]);
+test.each([false, true])("a stranger and a management port get no answer, with proxy_dhcp = %s", async (proxy_dhcp) => {
+  const { dnsmasq } = await bootServer({ pxe: { server_address: SERVER, proxy_dhcp } }, "ipxe-rom");
+  for (const mac of ["02:00:00:00:99:01", "02:00:00:00:31:03"]) {
+    const start = dnsmasq.output.length;
+    const machine = await network.powerOn("ipxe-rom", mac);
+    // A second request shows that dnsmasq is done with the first.
+    await dnsmasq.until(async () => dnsmasq.output.slice(start).split("vendor class: PXEClient").length > 2);
+    await machine.kill();
+  }
+  expect(dnsmasq.output).not.toContain("sent size");
+});
+
+test("with a VLAN a card's own iPXE boots on the untagged network, from a mirror", async () => {
+  const solo = { ...((await shipped("metal")).nodes as any)["cp-01"], maintenance_address: "10.1.0.31/24" };
+  const pxe = { server_address: "10.1.0.2", gateway: "10.1.0.1", mirror_url: "http://10.1.0.2:8080/" };
+  const { cwd, dnsmasq } = await bootServer({ vlan_id: 30, pxe, nodes: { solo } }, "ipxe-rom");
+  await network.serve("python3 -u -m http.server --bind 10.1.0.2 8080", cwd, /Serving HTTP/);
+  const screen = await expectBoot(dnsmasq, "ipxe-rom", "02:00:00:00:31:01", "10.1.0.31", []);
+  expect(screen).toContain("10.1.0.31/255.255.255.0 gw 10.1.0.1");
+  expect(screen).toContain("http://10.1.0.2:8080/initramfs-amd64.xz");
 });

@@ -58,7 +58,7 @@ export interface Pxe {
   readonly gateway?: string;
   /**
    * A web folder that holds copies of the kernel and initramfs.
-   * @default none: iPXE loads them from the Image Factory
+   * @default none: dnsmasq serves them over TFTP
    */
   readonly mirrorUrl?: string;
 }
@@ -130,6 +130,11 @@ function pxeProblems({ pxe, nodes, gateway }: Inventory): Problem[] {
         `missing; the servers boot on ${subnet}, where ${gateway} is out of reach, so name that network's router`,
     ),
     ...optionalProblem(["pxe", "mirrorUrl"], pxe.mirrorUrl, urlRule),
+    ...warning(
+      ["pxe", "mirrorUrl"],
+      pxe.mirrorUrl?.startsWith("https://") &&
+        "Debian 12's iPXE has no HTTPS, and stops with `Operation not supported`; use http://, or remove this to have dnsmasq serve the files",
+    ),
     ...sortedEntries(nodes).flatMap(([name, node]) =>
       problem(
         ["nodes", name, "maintenanceAddress"],

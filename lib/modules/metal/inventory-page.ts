@@ -4,7 +4,7 @@ import { KUBERNETES_API_PORT } from "../../core/kubernetes";
 import { dnsServersOf, normalMac } from "../../core/lan";
 import { describeDisk } from "../../core/metal/disks";
 import { bondModeOf, bootAddressOf, type Inventory, type Pxe } from "../../core/metal/inventory";
-import { assetUrl, type TalosImage } from "../../core/talos/assets";
+import { assetUrl, pxeScriptUrl, type TalosImage } from "../../core/talos/assets";
 import { TALOS_API_PORT, TRUSTD_PORT } from "../../core/talos/ports";
 import { IMAGE_FACTORY_HOST, schematicId } from "../../core/talos/schematic";
 import { bareVersion } from "../../core/versions";
@@ -54,20 +54,29 @@ function serverTables(site: Site): string[] {
   ];
 }
 
-function networkBoot(site: Site, { serverAddress, mirrorUrl }: Pxe): string[] {
+function bootServer({ serverAddress, mirrorUrl }: Pxe): string[] {
   const binaries = Object.values(IPXE_BINARIES).map((file) => `/usr/lib/ipxe/${file}`);
-  const mirror = [
-    `Put these two files where ${mirrorUrl} serves them, and again after each change of version or extensions:`,
-    shell(...[KERNEL, INITRAMFS].map((file) => `curl --fail --location --remote-name ${assetUrl(site, file)}`)),
-  ];
+  const served = [...binaries, IPXE_SCRIPT, ...(mirrorUrl ? [] : [KERNEL, INITRAMFS])];
   return [
-    ...(mirrorUrl ? mirror : []),
-    `To boot over the network, copy this folder to ${serverAddress} and run, as root on Debian or Ubuntu:`,
+    ...(mirrorUrl ? [`Put both files where ${plain(mirrorUrl)} serves them.`] : []),
+    `Then copy this folder to ${serverAddress} and run there, as root on Debian or Ubuntu:`,
     shell(
       "apt-get install dnsmasq-base ipxe",
-      `install -D --mode 644 --target-directory ${TFTP_ROOT} ${[...binaries, IPXE_SCRIPT].join(" ")}`,
+      `install -D --mode 644 --target-directory ${TFTP_ROOT} ${served.join(" ")}`,
       "dnsmasq --keep-in-foreground --log-facility=- --conf-file=dnsmasq.conf",
     ),
+  ];
+}
+
+function networkBoot(site: Site): string[] {
+  const ownService = [
+    `A network boot service of your own can hand iPXE the script ${IPXE_SCRIPT}, with both files beside it.`,
+    `An iPXE with HTTPS can instead load the Image Factory's script, <${pxeScriptUrl(site)}>.`,
+  ];
+  return [
+    "To boot over the network, download Talos into this folder. Repeat these steps after a change of version or extensions.",
+    shell(...[KERNEL, INITRAMFS].map((file) => `curl --fail --location --remote-name ${assetUrl(site, file)}`)),
+    ...(site.pxe ? bootServer(site.pxe) : [ownService.join(" ")]),
   ];
 }
 
@@ -95,7 +104,7 @@ function checklist(site: Site): string {
 
 /** The page for whoever racks and boots the servers. */
 export function inventoryPage(site: Site): string {
-  const { clusterName, pxe, extensions = [] } = site;
+  const { clusterName, extensions = [] } = site;
   const register = [
     "The Image Factory serves an image with extensions only once it knows their list. Run this once, in this folder:",
     shell(`curl --fail --data-binary @schematic.yaml https://${IMAGE_FACTORY_HOST}/schematics`),
@@ -121,7 +130,7 @@ export function inventoryPage(site: Site): string {
     ]),
     "## Booting",
     ...(extensions.length > 0 ? register : []),
-    ...(pxe ? networkBoot(site, pxe) : [`A network boot service of your own can hand iPXE the script ${IPXE_SCRIPT}.`]),
+    ...networkBoot(site),
     `To boot from USB or IPMI virtual media, use <${assetUrl(site, "metal-amd64.iso")}>.`,
     "## Before you deploy",
     checklist(site),

@@ -2,7 +2,8 @@ import { hostOf, netmaskOf, networkOf } from "../../core/cidr";
 import { sortedEntries } from "../../core/collections";
 import { dnsServersOf, normalMac } from "../../core/lan";
 import { bootAddressOf, type Inventory, type Pxe } from "../../core/metal/inventory";
-import { pxeScriptUrl, type TalosImage } from "../../core/talos/assets";
+import type { TalosImage } from "../../core/talos/assets";
+import { minorOf } from "../../core/versions";
 
 /** The texts that take a server from its firmware, through iPXE, to Talos in maintenance mode. */
 
@@ -19,24 +20,29 @@ const FIRMWARE = [
   { arch: 9, service: "BC_EFI", kind: "uefi" },
 ] as const;
 
-/** Talos refuses to start without the first three. The rest are those of its own images. */
-const KERNEL_ARGUMENTS = [
-  ...["talos.platform=metal", "slab_nomerge", "pti=on"],
-  ...["console=tty0", "init_on_alloc=1", "consoleblank=0", "nvme_core.io_timeout=4294967295"],
-  ...["printk.devkmsg=on", "selinux=1", "module.sig_enforce=1"],
-];
+/** The command line of Talos's own metal images. Talos refuses to start without the first three. */
+function kernelArguments({ talosVersion }: TalosImage): string[] {
+  return [
+    ...["talos.platform=metal", "slab_nomerge", "pti=on"],
+    ...["console=tty0", "init_on_alloc=1", "consoleblank=0", "nvme_core.io_timeout=4294967295"],
+    ...["printk.devkmsg=on", "selinux=1", "module.sig_enforce=1"],
+    ...(minorOf(talosVersion) === "1.12" ? [] : ["proc_mem.force_override=never"]),
+  ];
+}
 
+/** Without a mirror, iPXE looks for the kernel and the initramfs beside the script. */
 export function ipxeScript(image: TalosImage, mirrorUrl?: string): string {
-  const mirror = mirrorUrl?.replace(/\/+$/, "");
-  const commands = mirror
-    ? [
-        // Under UEFI some builds of iPXE pass the initramfs on only if the command line names it.
-        `kernel ${mirror}/${KERNEL} initrd=${INITRAMFS} ${KERNEL_ARGUMENTS.join(" ")}`,
-        `initrd ${mirror}/${INITRAMFS}`,
-        "boot",
-      ]
-    : [`chain ${pxeScriptUrl(image)}`];
-  return ["#!ipxe", ...commands, ""].join("\n");
+  const folder = mirrorUrl ? mirrorUrl.replace(/\/*$/, "/") : "";
+  return [
+    "#!ipxe",
+    // iPXE hands the kernel every image that it holds, also those of an earlier attempt.
+    "imgfree",
+    // Under UEFI, older builds of iPXE pass the initramfs on only if the command line names it.
+    `kernel ${folder}${KERNEL} initrd=${INITRAMFS} ${kernelArguments(image).join(" ")}`,
+    `initrd ${folder}${INITRAMFS}`,
+    "boot",
+    "",
+  ].join("\n");
 }
 
 export function dnsmasqConfig(clusterName: string, inventory: Inventory, pxe: Pxe): string {

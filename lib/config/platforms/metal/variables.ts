@@ -81,7 +81,7 @@ export const metalVariables = {
     gateway: text().optional().describe("The router of the network that the servers boot on. Defaults to `gateway`."),
     mirror_url: text()
       .optional()
-      .describe("A web folder with the kernel and initramfs. Defaults to the Image Factory."),
+      .describe("A web folder with the kernel and initramfs. By default dnsmasq serves them, over TFTP."),
   })
     .optional()
     .describe("Has synth write a dnsmasq configuration that boots the servers."),
