@@ -33,11 +33,10 @@ describeUpstream("clusters of one node", () => {
       expect(config.cluster.controlPlane.endpoint).toBe("https://192.168.30.31:6443");
       expect([...config.all("Layer2VIPConfig"), ...config.all("VLANConfig")]).toEqual([]);
       expect(config.all("LinkConfig")).toMatchObject([{ addresses: [{ address: "192.168.30.31/24" }] }]);
-      expect(proxmoxOf(rig).named("edits-solo").state).toMatchObject({
-        agent: [{ enabled: true }],
-        network_device: [{ vlan_id: 30 }],
-        disk: [{ import_from: "local:import/edits-pve-talos-v1.12.11-ce4c9805.qcow2" }, { size: 20 }],
-      });
+      const solo = proxmoxOf(rig).named("edits-solo");
+      expect([solo.option("agent").enabled, solo.option("net0").tag]).toEqual(["1", "30"]);
+      expect(solo.volume("scsi0")!.source).toContain(`/${schematic}/v1.12.11/nocloud-amd64.qcow2`);
+      expect(solo.option("scsi1").size).toBe("20G");
       await checkPlanIsEmpty(rig);
       await unprotectAndDestroy(rig);
       await checkProxmoxIsEmpty(rig);

@@ -66,21 +66,22 @@ describeUpstream("editing a deployed Proxmox cluster", () => {
   });
 
   test("new resources for all control planes restart none, a system disk grows, and hand-made changes are followed", async () => {
-    host().named("edits-cp-02").state.node_name = "pve2";
-    host().named("edits-wn-01-data").state.disk[0].size = 80;
+    host().migrate(host().named("edits-cp-02"), "pve2");
+    host().named("edits-wn-01-data").resize("scsi0", "80G");
     const nodes = { "cp-02": { proxmox_node: "pve2" }, "wn-01": { root_volume_size: 60, data_volume_size: 80 } };
     await rig().edit({ ...(await withNodes(rig(), nodes)), control_plane_cores: 4, control_plane_memory_mb: 8192 });
     const plan = await rig().plan();
     expect(realChanges(plan)).toEqual({ ...each(VM, FOUR, "update"), ...each(CONFIG, ["wn-01"], "update") });
     expect(review(plan).exitCode).toBe(0);
     await rig().apply(["rig.tfplan"]);
-    expect(host().named("edits-cp-01").state.cpu[0].cores).toBe(4);
-    expect(host().named("edits-wn-01").state.disk[0].size).toBe(60);
+    expect(host().named("edits-cp-01")).toMatchObject({ config: { cores: "2" }, pending: { cores: "4" } });
+    expect(host().named("edits-wn-01").option("scsi0").size).toBe("60G");
     expect(host().restarts).toEqual([]);
   });
 
   test("a rebuilt worker takes a new id and the downloaded image, and keeps its data disk", async () => {
-    const { serial, state } = host().named("edits-wn-01");
+    const { serial } = host().named("edits-wn-01");
+    const data = host().named("edits-wn-01").volume("scsi1")!;
     const owner = host().named("edits-wn-01-data").serial;
     const nodes = await withNodes(rig(), { "wn-01": { vm_id: 700 } });
     await rig().edit({ ...nodes, rebuild_nodes: ["wn-01"], template_vm_id: undefined });
@@ -91,9 +92,9 @@ describeUpstream("editing a deployed Proxmox cluster", () => {
     await rig().apply(["rig.tfplan"]);
     const rebuilt = host().named("edits-wn-01");
     expect(rebuilt.serial).not.toBe(serial);
-    expect(rebuilt.state).toMatchObject({ vm_id: 700, clone: [] });
-    expect(rebuilt.state.disk[0].import_from).toBe("local:import/edits-pve-talos-v1.12.11-37656798.qcow2");
-    expect(rebuilt.state.disk[1].path_in_datastore).toBe(state.disk[1].path_in_datastore);
+    expect(rebuilt.vmid).toBe(700);
+    expect(rebuilt.volume("scsi0")!.source).toMatch(/\/37656798\w+\/v1.12.11\/nocloud-amd64.qcow2$/);
+    expect(rebuilt.volume("scsi1")).toBe(data);
     expect(host().named("edits-wn-01-data").serial).toBe(owner);
     await rig().edit({ rebuild_nodes: [] });
     await rig().apply();
@@ -114,7 +115,8 @@ describeUpstream("editing a deployed Proxmox cluster", () => {
     expect(changeOf(plan, `${VM}["wn-01"]`).after.disk).toHaveLength(1);
     expect(review(plan).exitCode).toBe(2);
     await rig().apply(["rig.tfplan"]);
-    expect(host().named("edits-wn-09").state.disk).toMatchObject([{ size: 50 }, { size: 10 }]);
+    expect(host().named("edits-wn-09").option("scsi1").size).toBe("10G");
+    expect([...host().storage.volumes].filter(({ size }) => size === 80 * 2 ** 30)).toEqual([]);
     expect(host().restarts).toEqual([]);
     await checkPlanIsEmpty(rig());
   });

@@ -1,4 +1,5 @@
 /** The steps of `npm run rehearse` for Proxmox and bare metal. Each throws if its check fails. */
+import { ownerOf } from "./proxmox/storage";
 import type { Rig } from "./rig";
 import { validateConfig } from "./talos/talosctl";
 
@@ -24,8 +25,13 @@ export async function checkNodeConfigs(rig: Rig) {
   return configs;
 }
 
+/** Only templates may be left. */
 export async function checkProxmoxIsEmpty(rig: Rig) {
-  const { vms, volumes, files } = proxmoxOf(rig);
-  const left = [...[...vms.values()].map(({ state }) => state.name), ...volumes.keys(), ...files];
+  const { vms, storage } = proxmoxOf(rig);
+  const isTemplate = (vmid: number) => vms.get(vmid)?.config.template === "1";
+  const left = [
+    ...[...vms.values()].filter(({ vmid }) => !isTemplate(vmid)).map(({ config }) => config.name),
+    ...[...storage.volumes].map(({ volid }) => volid).filter((volid) => !isTemplate(ownerOf(volid))),
+  ];
   if (left.length > 0) throw new Error(`The destroy left behind:\n${left.join("\n")}`);
 }

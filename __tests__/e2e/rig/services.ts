@@ -3,8 +3,8 @@ import { Moto } from "./aws/moto";
 import { findInstance } from "./aws/user-data";
 import { Kubernetes } from "./kubernetes/kubernetes";
 import { Omnictl } from "./omni/omnictl";
+import { ProxmoxApi } from "./proxmox/api";
 import { ProxmoxHost } from "./proxmox/host";
-import { API_TOKEN, proxmoxProvider } from "./proxmox/provider";
 import type { Behaviour } from "./stand-in/behaviour";
 import { serve, type StandIn } from "./stand-in/server";
 import type { Values } from "./stand-in/values";
@@ -19,6 +19,7 @@ export class Services {
   talos?: TalosCluster;
   proxmox?: ProxmoxHost;
   omnictl?: Omnictl;
+  private proxmoxApi?: ProxmoxApi;
   private servers?: Servers;
   private readonly standIns = new Map<string, StandIn & { constraint: string }>();
 
@@ -34,10 +35,9 @@ export class Services {
     const attachments = [...this.standIns].flatMap(([source, { attachment }]) =>
       ["registry.terraform.io", "registry.opentofu.org"].map((host) => [`${host}/${source}`, attachment]),
     );
-    const token = this.proxmox && { TF_VAR_proxmox_api_token: API_TOKEN };
     return {
       ...this.moto?.env,
-      ...token,
+      ...this.proxmoxApi?.env,
       ...this.omnictl?.env,
       TF_REATTACH_PROVIDERS: JSON.stringify(Object.fromEntries(attachments)),
     };
@@ -60,7 +60,10 @@ export class Services {
     if (required.proxmox) {
       const started = (node: string) => this.talos?.calls.push({ call: "start", node, endpoint: node });
       const host = (this.proxmox ??= new ProxmoxHost(started));
-      await this.play("bpg/proxmox", required.proxmox.version, () => proxmoxProvider(host));
+      host.provide(variables);
+      await (this.proxmoxApi ??= new ProxmoxApi(this.scratch, host)).listen(
+        [stack.provider.proxmox].flat()[0].endpoint,
+      );
     }
     if (variables.platform === "metal") (this.servers ??= new Servers()).rack(variables.nodes);
     if (required.talos) {
@@ -76,6 +79,7 @@ export class Services {
   async stop() {
     for (const standIn of this.standIns.values()) standIn.stop();
     this.omnictl?.stop();
+    this.proxmoxApi?.stop();
     await Promise.all([this.moto?.stop(), this.kubernetes.stop()]);
   }
 
