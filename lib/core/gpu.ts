@@ -19,6 +19,26 @@ export function hasNvidiaGpu(typeOrCategory: string): boolean {
   return /^(?!g4ad)(g|gr|p)(\d|$)/.test(typeOrCategory);
 }
 
+/** The one family of the category `g` that has no NVIDIA GPU. */
+export const AMD_GPU_FAMILY = "g4ad";
+
+/** The maker or kind of a type's or category's accelerators, where those need a device plugin that we do not install. */
+export function otherAccelerator(typeOrCategory: string): string | undefined {
+  if (typeOrCategory.startsWith(AMD_GPU_FAMILY)) return "AMD";
+  if (/^(inf|trn)(\d|$)/.test(typeOrCategory)) return "AWS Neuron";
+  return /^dl(\d|$)/.test(typeOrCategory) ? "Gaudi or Qualcomm" : undefined;
+}
+
+/**
+ * The categories that a pool lists but must not launch. Karpenter would launch one for a pod that asks for its
+ * accelerator, and with no device plugin the node never initialises, so nothing removes it before it expires.
+ */
+export function strayCategories(categories: readonly string[]): string[] {
+  const accelerated = categories.filter((category) => hasNvidiaGpu(category) || otherAccelerator(category));
+  if (accelerated.length < categories.length) return accelerated;
+  return categories.every(hasNvidiaGpu) ? [] : categories.filter(hasNvidiaGpu);
+}
+
 /** A pool of NVIDIA instances, with the labels and the taint that it needs. Its own take precedence. */
 export function withGpus<Pool extends PoolNodes>(pool: Pool): Pool {
   const { labels, taints = [] } = pool;

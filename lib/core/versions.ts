@@ -24,10 +24,16 @@ interface TalosRelease {
   /** The provider parses patches with the Talos library it was built on, so the two move together. */
   readonly provider: string;
   readonly kubernetes: readonly string[];
+  /** The chart of NVIDIA's device plugin that Talos tests this release with, where that is not the one in `CHARTS`. */
+  readonly devicePlugin?: string;
 }
 
 const TALOS_RELEASES: Readonly<Record<string, TalosRelease>> = {
-  "1.12": { provider: "~> 0.10.1", kubernetes: ["1.30", "1.31", "1.32", "1.33", "1.34", "1.35"] },
+  "1.12": {
+    provider: "~> 0.10.1",
+    kubernetes: ["1.30", "1.31", "1.32", "1.33", "1.34", "1.35"],
+    devicePlugin: "0.18.0",
+  },
   "1.13": { provider: "~> 0.11.0", kubernetes: ["1.31", "1.32", "1.33", "1.34", "1.35", "1.36"] },
 };
 
@@ -94,11 +100,14 @@ function releaseRule(product: string, known: Readonly<Record<string, unknown>>, 
 export const talosVersionRule = releaseRule("Talos", TALOS_RELEASES, "v1.12.11");
 export const kubernetesVersionRule = releaseRule("Kubernetes", KUBERNETES_IMAGES, "1.34.1");
 
+/** The versions that our controllers have images for. The plan asks EKS which of them it offers. */
+export const EKS_VERSIONS = Object.keys(KUBERNETES_IMAGES);
+
 /** EKS chooses the patch release itself, so a version needs none. */
 export const eksVersionRule: Rule<string> = (version) =>
   /^\d+\.\d+(\.\d+)?$/.test(bareVersion(version)) && minorOf(version) in KUBERNETES_IMAGES
     ? undefined
-    : `write one of ${Object.keys(KUBERNETES_IMAGES).join(", ")}, in quotes`;
+    : `write one of ${EKS_VERSIONS.join(", ")}, in quotes`;
 
 function lookUp<T>(table: Readonly<Record<string, T>>, version: string): T {
   const entry = table[minorOf(version)];
@@ -108,6 +117,12 @@ function lookUp<T>(table: Readonly<Record<string, T>>, version: string): T {
 
 export function talosProviderVersion(talosVersion: string): string {
   return lookUp(TALOS_RELEASES, talosVersion).provider;
+}
+
+/** The version of the NVIDIA device plugin's chart for nodes that run this Talos, or for EKS's without one. */
+export function devicePluginVersion(talosVersion?: string): string {
+  const tested = talosVersion === undefined ? undefined : lookUp(TALOS_RELEASES, talosVersion).devicePlugin;
+  return tested ?? CHARTS["nvidia-device-plugin"].version;
 }
 
 export function kubernetesImages(kubernetesVersion: string): KubernetesImages {

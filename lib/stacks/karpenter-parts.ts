@@ -54,7 +54,7 @@ export function installKarpenter(
 
 export interface NodePoolSetting extends Pick<
   KarpenterNodePoolProps,
-  "subnetIds" | "securityGroupId" | "instanceProfileName" | "dependsOn"
+  "subnetIds" | "securityGroupId" | "instanceProfileName" | "avoidAccelerators" | "dependsOn"
 > {
   /** What a pool boots, on Talos. */
   readonly image?: (pool: KarpenterPool, name: string) => TalosBoot;

@@ -27,7 +27,7 @@ function headroomOf(scope: Construct, name: string, pool: Pool, system: NodeSyst
 /** Installs what the pools ask for: the spot handler, the GPU device plugin and headroom. Call it after the autoscaler. */
 export function addPoolAddons(
   stack: Construct,
-  v: PoolsVariables,
+  v: PoolsVariables & { readonly talos_version?: string },
   addons: AddonSequence,
   system: NodeSystem,
   placement: Placement = ON_CONTROL_PLANES,
@@ -36,7 +36,10 @@ export function addPoolAddons(
   if (needs.spotHandler)
     addons.add("aws-node-termination-handler", (props) => new SpotHandler(stack, "spot_handler", props));
   if (needs.devicePlugin)
-    addons.add("nvidia-device-plugin", (props) => new NvidiaDevicePlugin(stack, "gpu_plugin", props));
+    addons.add(
+      "nvidia-device-plugin",
+      (props) => new NvidiaDevicePlugin(stack, "gpu_plugin", { ...props, talosVersion: v.talos_version }),
+    );
   if (!needs.headroom) return;
   const pools = mapValues(
     filterValues(scalingPools(v), ({ scaleUpAt }) => Boolean(scaleUpAt)),

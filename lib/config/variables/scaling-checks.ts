@@ -1,6 +1,6 @@
 import type { AddonOverrides } from "../../core/addons";
 import { alikeTypesRule, instanceTypeRule } from "../../core/aws/instance-types";
-import { gpuExtensionsRule, hasNvidiaGpu } from "../../core/gpu";
+import { gpuExtensionsRule, hasNvidiaGpu, otherAccelerator, strayCategories } from "../../core/gpu";
 import { idleNodes, thresholdProblems } from "../../core/headroom";
 import { problem, warning, type Problem } from "../../core/problems";
 import type { ChartName } from "../../core/versions";
@@ -62,10 +62,28 @@ function gpuProblems(pool: PoolVariables, v: Variables): Problem[] {
   ];
 }
 
+function acceleratorAdvice({ instance_types: types, instance_categories: categories = [] }: PoolVariables): Problem[] {
+  const stray = types ? [] : strayCategories(categories);
+  const unserved = (types ?? categories).find((kind) => otherAccelerator(kind) && !stray.includes(kind));
+  return [
+    ...warning(
+      ["instance_categories"],
+      stray.length > 0 &&
+        `a mixed pool gets no device plugin, so a node of ${stray.map((name) => `"${name}"`).join(" or ")} would be billed and never initialise. A new cluster launches none from this pool, but an older one still may; give each kind of accelerator its own pool`,
+    ),
+    ...warning(
+      [types ? "instance_types" : "instance_categories"],
+      unserved &&
+        `no device plugin is installed for the ${otherAccelerator(unserved)} accelerators of ${unserved}; install one yourself, or a pod that asks for them gets a node that it cannot use`,
+    ),
+  ];
+}
+
 export function scalingChecks(system: "talos" | "eks"): Check<Variables>[] {
   return [
     (v) => eachPool(v.worker_pools, (pool) => scaleUpProblems(pool, v)),
     (v) => eachPool(v.worker_pools, (pool) => gpuProblems(pool, v)),
+    (v) => eachPool(v.worker_pools, acceleratorAdvice),
     (v) => {
       const needs = poolAddonNeeds(v, system);
       const scaler = "cluster-proportional-autoscaler";

@@ -7,6 +7,7 @@ import type { ClusterIdentity } from "../../core/aws/tags";
 import { USER_DATA_LIMIT_BYTES } from "../../core/aws/user-data";
 import { DEFAULT_ROOT_VOLUME_GIB, rootVolumeRule } from "../../core/aws/volumes";
 import { filterValues, sortedUnique } from "../../core/collections";
+import { AMD_GPU_FAMILY, strayCategories } from "../../core/gpu";
 import {
   durationSeconds,
   karpenterPoolProblems,
@@ -41,6 +42,12 @@ export interface KarpenterNodePoolProps extends KarpenterPool, ClusterIdentity, 
   readonly instanceProfileName: string;
   /** @default EKS's Amazon Linux 2023 */
   readonly talos?: TalosBoot;
+  /**
+   * Whether a pool of categories leaves out the accelerators that it has no device plugin for. It may be a token.
+   * Turning it on replaces the nodes that have one.
+   * @default false
+   */
+  readonly avoidAccelerators?: boolean | string;
 }
 
 const DEFAULT_DRAIN = "10m";
@@ -59,9 +66,15 @@ function requirements(props: KarpenterNodePoolProps): object[] {
   const { instanceTypes, instanceCategories = [], minGeneration } = props;
   const rule = (key: string, operator: string, values: readonly string[]): object => ({ key, operator, values });
   const instance = (fact: string): string => `karpenter.k8s.aws/instance-${fact}`;
+  const avoid = (fact: string, values: readonly string[]): object[] =>
+    props.avoidAccelerators && values.length > 0
+      ? [rule(instance(fact), "NotIn", Token.asList(hcl`${props.avoidAccelerators} ? ${values} : []`))]
+      : [];
   const byCategory = [
     rule(instance("category"), "In", sortedUnique(instanceCategories)),
     ...(minGeneration ? [rule(instance("generation"), "Gt", [String(minGeneration - 1)])] : []),
+    ...avoid("category", strayCategories(sortedUnique(instanceCategories))),
+    ...avoid("family", instanceCategories.includes("g") ? [AMD_GPU_FAMILY] : []),
     // What would be refused in a list of types.
     rule(instance("size"), "NotIn", props.talos ? ["nano"] : ["micro", "nano"]),
     ...(props.talos ? [rule(instance("family"), "NotIn", ["t1", "t2"])] : []),
