@@ -31,7 +31,7 @@ describeUpstream("envs/eks.tfvars", () => {
   test("the control plane is private but for the admin range, logs everything and encrypts secrets", async () => {
     const cluster = rig.eks.clusters.find("demo-eks");
     expect(cluster).toMatchObject({
-      version: "1.34",
+      version: "1.36",
       accessConfig: { authenticationMode: "API", bootstrapClusterCreatorAdminPermissions: false },
       resourcesVpcConfig: { endpointPrivateAccess: true, publicAccessCidrs: ["203.0.113.10/32"] },
       encryptionConfig: [{ resources: ["secrets"], provider: { keyArn: expect.stringContaining(":key/") } }],

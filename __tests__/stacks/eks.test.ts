@@ -1,8 +1,9 @@
-import { eksAmiType } from "../../lib/core/aws/eks";
+import { eksAmiType, groupRoll } from "../../lib/core/aws/eks";
+import { EKS_VERSIONS } from "../../lib/core/versions";
 import { EITHER_POOL, EKS, KARPENTER_POOL } from "../support/eks";
 import { strayValues } from "../support/helm-values";
 import { describeUpstream } from "../support/upstream";
-import { AWS, synth } from "../support/variables";
+import { AWS, shipped, synth } from "../support/variables";
 
 const GROUPS = { ...EKS, autoscaler: "cluster-autoscaler", worker_pools: { p: EITHER_POOL } };
 const KARPENTER = { ...EKS, worker_pools: { p: KARPENTER_POOL } };
@@ -59,6 +60,39 @@ test("an EKS add-on takes the user's version, and their values over ours", () =>
     controller: { replicaCount: 1, extraVolumeTags: { Cluster: "test" } },
     note: "$${x}",
   });
+});
+
+test.each([
+  [3, { max_unavailable: 1 }, "120m"],
+  [10, { max_unavailable: 1 }, "260m"],
+  [12, { max_unavailable_percentage: 10 }, "300m"],
+  [400, { max_unavailable_percentage: 10 }, "440m"],
+])("a group of up to %d nodes rolls with %j, and may take %s", (max_size, update_config, update) => {
+  const template = synth({ ...GROUPS, worker_pools: { p: { ...EITHER_POOL, max_size } } });
+  const group = template.at("aws_eks_node_group.pool_p");
+  expect([group.update_config, group.timeouts]).toEqual([update_config, { update }]);
+});
+
+test("the timeout covers a drain of 15 minutes in every round, at any size up to the maximum", () => {
+  for (let maxSize = 1; maxSize <= 450; maxSize++) {
+    const { unavailable, timeoutMinutes } = groupRoll(maxSize);
+    const percent = "maxUnavailablePercentage" in unavailable ? unavailable.maxUnavailablePercentage : 0;
+    const rounds = (size: number) => Math.ceil(size / Math.max(1, Math.floor((size * percent) / 100)));
+    const most = Math.max(...Array.from({ length: maxSize }, (_, index) => rounds(index + 1)));
+    expect(timeoutMinutes).toBeGreaterThan(most * 15);
+  }
+});
+
+test.each([
+  ["tagged", "AmazonEBSCSIDriverPolicyV2"],
+  ["all", "service-role/AmazonEBSCSIDriverPolicy"],
+])("ebs_csi_volumes = %s attaches %s, at the address that it always had", (ebs_csi_volumes, policy) => {
+  const address = "aws_iam_role_policy_attachment.ebs_csi_role_service-role-AmazonEBSCSIDriverPolicy";
+  expect(synth({ ...EKS, ebs_csi_volumes }).at(address).policy_arn).toBe(`arn:aws:iam::aws:policy/${policy}`);
+});
+
+test("the shipped file has the newest version that we support", async () => {
+  expect((await shipped("eks")).kubernetes_version).toBe(EKS_VERSIONS.at(-1));
 });
 
 test("without the load balancer controller there is no role for it", () => {

@@ -7,7 +7,7 @@ import type { Environment } from "../config/environment";
 import { systemPoolOf, type EksVariables } from "../config/platforms/eks/variables";
 import { protectionOf } from "../config/variables/common";
 import { groupPools, karpenterPools } from "../config/variables/pools";
-import { SYSTEM_POOL, type EksAddonName } from "../core/aws/eks";
+import { EBS_CSI_POLICIES, isPrivateRange, SYSTEM_POOL, type EksAddonName } from "../core/aws/eks";
 import { partitionOf } from "../core/aws/regions";
 import { mapValues } from "../core/collections";
 import { POOL_LABEL } from "../core/pools";
@@ -25,8 +25,10 @@ import { vpcFor } from "../modules/aws/network";
 import { clusterAutoscalerStatements } from "../modules/aws/policies/cluster-autoscaler";
 import { loadBalancerControllerStatements } from "../modules/aws/policies/load-balancer-controller";
 import type { VpcLayout } from "../modules/aws/vpc";
+import { PlanWarning } from "../terraform/check";
 import { hcl, literal } from "../terraform/expressions";
 import { Guard } from "../terraform/guard";
+import { condition } from "../terraform/meta-arguments";
 import { TerraformData } from "../terraform/providers/terraform-data";
 import { AutoNodes } from "./auto-nodes-parts";
 import { addAwsProvider, awsPins, identityOf, vpcPropsOf } from "./aws-parts";
@@ -88,6 +90,7 @@ export class EksStack extends EnvironmentStack {
       protection,
     }));
     this.connectProviders();
+    if (!v.existing_vpc && v.allowed_admin_cidrs.every(isPrivateRange)) this.warnOfPrivateEndpoint();
 
     // A node is not ready without these, and the add-ons after them are not ready without a node.
     const daemons = (["vpc-cni", "eks-pod-identity-agent", "kube-proxy"] as const).map((name) => this.eksAddon(name));
@@ -146,6 +149,13 @@ export class EksStack extends EnvironmentStack {
     this.constrain(new KubernetesProvider(this, "kubernetes", { ...api, exec: [exec] }), PROVIDER_VERSIONS.kubernetes);
   }
 
+  private warnOfPrivateEndpoint(): void {
+    const message =
+      "allowed_admin_cidrs has no public range, so the cluster will have only a private endpoint, in a VPC that nothing is connected to yet. " +
+      "Add the public address that you deploy from, or apply with -target=aws_eks_node_group.system, connect the VPC to your network, and then deploy.";
+    new PlanWarning(this, "endpoint_is_reachable", condition(this.cluster.deployed.exists, message));
+  }
+
   private eksAddon(name: EksAddonName, more: Partial<ManagedAddonProps> = {}): ITerraformDependable {
     const overrides = this.variables.eks_addons[name];
     return new ManagedAddon(this, name, { cluster: this.cluster, name, overrides, ...more }).resource;
@@ -153,7 +163,10 @@ export class EksStack extends EnvironmentStack {
 
   private addStorage(dependsOn: ITerraformDependable[]): StorageClassV1 {
     const role = new PodRole(this, "ebs_csi_role", { cluster: this.cluster, name: "ebs-csi-role" });
-    role.grantManaged("service-role/AmazonEBSCSIDriverPolicy");
+    const { tagged, all } = EBS_CSI_POLICIES;
+    const stated = this.variables.ebs_csi_volumes;
+    // An older cluster may use volumes that the driver did not create, and could no longer attach them.
+    role.grantManaged(stated ? EBS_CSI_POLICIES[stated] : hcl`${this.hasDefaults(2)} ? ${tagged} : ${all}`, all);
     const driver = this.eksAddon("aws-ebs-csi-driver", {
       identity: { serviceAccount: "ebs-csi-controller-sa", role },
       // The tag is how `clusters sweep` finds a volume that outlived the cluster.
@@ -203,6 +216,7 @@ export class EksStack extends EnvironmentStack {
         subnetIds: this.vpc.privateSubnetIds,
         securityGroupId: cluster.securityGroupId,
         instanceProfileName,
+        avoidAccelerators: this.hasDefaults(2),
         dependsOn: [provided, ...this.addons.installed],
       });
     return { role, nodeRole, addPools };

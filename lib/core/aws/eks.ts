@@ -91,6 +91,37 @@ export function eksAmiType(type: string): string {
   return `AL2023_${arm ? "ARM_64" : "x86_64"}_${drivers}`;
 }
 
+/** How EKS replaces a managed group's nodes, and how long Terraform waits for that. */
+export interface GroupRoll {
+  readonly unavailable: { readonly maxUnavailable: number } | { readonly maxUnavailablePercentage: number };
+  readonly timeoutMinutes: number;
+}
+
+const ROLL_PERCENT = 10;
+
+/** EKS gives a drain 15 minutes. The rest is for the pause after it, and for the next node to join. */
+const MINUTES_PER_ROUND = 20;
+
+/** For the spare nodes that EKS launches first and removes last. It is also the provider's whole default. */
+const MINUTES_PER_ROLL = 60;
+
+/** A group that can pass ten nodes replaces a tenth of them at a time. */
+export function groupRoll(maxSize: number): GroupRoll {
+  const nodesPerTenth = 100 / ROLL_PERCENT;
+  // If EKS rounds the share down, the slowest group is the largest that still goes one node at a time.
+  const rounds = Math.min(maxSize, 2 * nodesPerTenth - 1);
+  return {
+    unavailable: maxSize > nodesPerTenth ? { maxUnavailablePercentage: ROLL_PERCENT } : { maxUnavailable: 1 },
+    timeoutMinutes: MINUTES_PER_ROLL + rounds * MINUTES_PER_ROUND,
+  };
+}
+
+/** AWS's policies for the EBS driver, by what they let it attach, change and delete. */
+export const EBS_CSI_POLICIES = {
+  tagged: "AmazonEBSCSIDriverPolicyV2",
+  all: "service-role/AmazonEBSCSIDriverPolicy",
+} as const;
+
 /** EKS's API is stricter than Kubernetes about a group's labels and taints. */
 const LONGEST_KEY = 63;
 

@@ -51,13 +51,9 @@ export class Role extends Construct {
     return this.attach(scope, "attachment", policy.arn);
   }
 
-  /** Attaches one of AWS's own policies, such as `AmazonSSMManagedInstanceCore`. */
-  grantManaged(name: string): IamRolePolicyAttachment {
-    return this.attach(
-      this,
-      name.replaceAll("/", "-"),
-      `arn:${partitionOf(this.props.region)}:iam::aws:policy/${name}`,
-    );
+  /** Attaches one of AWS's own policies, such as `AmazonSSMManagedInstanceCore`. A name that is a token needs an `id`. */
+  grantManaged(name: string, id = name): IamRolePolicyAttachment {
+    return this.attach(this, id.replaceAll("/", "-"), `arn:${partitionOf(this.props.region)}:iam::aws:policy/${name}`);
   }
 
   /** Makes the instance profile `<role>-profile`. */

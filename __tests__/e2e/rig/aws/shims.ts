@@ -1,4 +1,5 @@
 /** Where moto differs from AWS. docs/testing.md lists these too. */
+import { newerManagedPolicies } from "./managed-policies";
 import type { AwsRequest, Shim } from "./proxy";
 
 const escapeXml = (text: string) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
@@ -99,5 +100,6 @@ export const createShims = (): Shim[] => [
   hostnameType(),
   instanceGroups,
   capacityReservation,
+  newerManagedPolicies(),
   failFast,
 ];

@@ -12,7 +12,7 @@ import { fromKeys } from "../../../core/collections";
 import type { WorkerPool } from "../../../core/pools";
 import { eksVersionRule, minorOf } from "../../../core/versions";
 import type { VariablesOf } from "../../platform";
-import { anyMap, flag, list, number, object, set, text } from "../../types";
+import { anyMap, flag, list, number, object, oneOf, set, text } from "../../types";
 import { autoNodesVariable } from "../../variables/auto-nodes";
 import { awsVariables } from "../../variables/aws";
 import { addonsVariable, commonVariables } from "../../variables/common";
@@ -37,7 +37,7 @@ export const eksVariables = {
   ...commonVariables,
   ...awsVariables,
   kubernetes_version: text(eksVersionRule, minorOf).describe(
-    "As `1.34`, `v1.34` or `1.34.1`; EKS chooses the patch release. Raising it upgrades the cluster.",
+    "As `1.36`, `v1.36` or `1.36.1`; EKS chooses the patch release. Raising it upgrades the cluster.",
   ),
   service_cidr: text(eksServiceCidrRule).default(DEFAULT_EKS_SERVICE_CIDR).describe("The range of Service addresses."),
   admin_role_arns: set(text(adminArnRule))
@@ -67,6 +67,11 @@ export const eksVariables = {
   eks_addons: object(fromKeys(EKS_ADDONS, () => eksAddon.optional()))
     .default({})
     .describe(`Changes to the add-ons that EKS manages: ${EKS_ADDONS.map((name) => `\`${name}\``).join(", ")}.`),
+  ebs_csi_volumes: oneOf(["tagged", "all"])
+    .optional()
+    .describe(
+      "The volumes that the EBS driver may use: those tagged `ebs.csi.aws.com/cluster=true`, as its own are, or all in the account. Defaults to `tagged`, but a cluster that was deployed with `all` before this variable existed keeps it.",
+    ),
   auto_nodes: autoNodesVariable,
 };
 

@@ -36,11 +36,12 @@ import { actions } from "../policies/document";
 import { Role } from "../role";
 import type { VpcLayout } from "../vpc";
 import { DeployedCluster } from "./deployed";
+import { VersionSupport } from "./support";
 import { keepZones } from "./zones";
 
 export interface EksClusterProps extends ClusterIdentity {
   readonly region: string;
-  /** As `1.34`, `v1.34` or `1.34.1`. Raising it by one minor upgrades the cluster. */
+  /** As `1.36`, `v1.36` or `1.36.1`. Raising it by one minor upgrades the cluster. */
   readonly kubernetesVersion: string;
   /** Two zones or more. `routing` is what nodes need in order to reach AWS. */
   readonly vpc: Pick<VpcLayout, "vpcId" | "privateSubnetIds" | "routing">;
@@ -84,7 +85,7 @@ export class EksCluster extends Construct {
   readonly secretsKey: KmsKey;
   readonly logGroup: CloudwatchLogGroup;
   readonly deployed: DeployedCluster;
-  /** As `1.34`. */
+  /** As `1.36`. */
   readonly version: string;
   /** The group that EKS makes, and that the control plane and all nodes share. */
   readonly securityGroupId: string;
@@ -106,6 +107,7 @@ export class EksCluster extends Construct {
     const publicCidrs = adminCidrs.filter((cidr) => !isPrivateRange(cidr));
     this.version = minorOf(props.kubernetesVersion);
     this.deployed = new DeployedCluster(this, "deployed", clusterName);
+    const support = new VersionSupport(this, "support", this.version, this.deployed);
 
     this.secretsKey = new KmsKey(this, "secrets", {
       description: `Kubernetes secrets of ${clusterName}`,
@@ -153,7 +155,7 @@ export class EksCluster extends Construct {
       },
       tags,
       dependsOn: [...this.role.attachments, this.logGroup],
-      lifecycle: { precondition: [this.oneMinorAtATime()] },
+      lifecycle: { precondition: [this.oneMinorAtATime(), support.canCreate] },
     });
     this.securityGroupId = this.resource.vpcConfig.clusterSecurityGroupId;
     this.caCertificate = hcl`base64decode(${this.resource}.certificate_authority[0].data)`;
@@ -185,7 +187,7 @@ export class EksCluster extends Construct {
     const live = this.deployed.version(version);
     return condition(
       hcl`contains(${[`${major}.${Number(minor) - 1}`, version]}, ${live})`,
-      `The cluster runs Kubernetes ${live} and cannot go to ${version}: an upgrade goes up by one minor version. Deploy each version in turn.`,
+      `The cluster runs Kubernetes ${live} and cannot go to ${version}: an upgrade goes up by one minor version. Deploy each version in turn. If EKS has upgraded the cluster by itself, set kubernetes_version to ${live}.`,
     );
   }
 

@@ -22,6 +22,11 @@ export class DeployedCluster extends Construct {
     this.groups = forEach(new DataAwsEksNodeGroups(this, "groups", { clusterName: EACH_KEY }), found);
   }
 
+  /** An expression for whether EKS has the cluster. */
+  get exists(): string {
+    return hcl`(length(${this.cluster}) > 0)`;
+  }
+
   /** An expression for the cluster's Kubernetes version, or `otherwise` while there is no cluster. */
   version(otherwise: string): string {
     return hcl`try(${this.cluster}[${this.clusterName}].version, ${otherwise})`;

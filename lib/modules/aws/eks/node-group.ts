@@ -3,7 +3,7 @@ import { EksNodeGroup } from "@cdktf/provider-aws/lib/eks-node-group";
 import { LaunchTemplate } from "@cdktf/provider-aws/lib/launch-template";
 import { Token } from "cdktf";
 import { Construct } from "constructs";
-import { eksAmiType, managedGroupProblems } from "../../../core/aws/eks";
+import { eksAmiType, groupRoll, managedGroupProblems } from "../../../core/aws/eks";
 import { groupTagCountRule, groupZoneProblems, managedGroupTags, nodeTemplateTags } from "../../../core/aws/groups";
 import { DEFAULT_ROOT_VOLUME_GIB } from "../../../core/aws/volumes";
 import { filterValues, sortedUnique } from "../../../core/collections";
@@ -66,6 +66,7 @@ export class ManagedNodeGroup extends Construct {
     this.launchTemplate = this.template();
     // The size stays what the autoscaler made it. Merely ignoring it, EKS would refuse a minimum above it.
     const size = hcl`min(${maxSize}, max(${minSize}, ${cluster.deployed.groupSize(this, name)}))`;
+    const roll = groupRoll(maxSize);
     this.resource = new EksNodeGroup(this, "Resource", {
       clusterName: cluster.resource.name,
       nodeGroupName: name,
@@ -77,7 +78,8 @@ export class ManagedNodeGroup extends Construct {
       capacityType: props.spot ? "SPOT" : "ON_DEMAND",
       launchTemplate: { id: this.launchTemplate.id, version: Token.asString(this.launchTemplate.latestVersion) },
       scalingConfig: { minSize, maxSize, desiredSize: Token.asNumber(size) },
-      updateConfig: { maxUnavailable: 1 },
+      updateConfig: roll.unavailable,
+      timeouts: { update: `${roll.timeoutMinutes}m` },
       labels: poolLabels(name, props),
       taint: taints.map(({ key, value, effect }) => ({ key, value: value || undefined, effect: EFFECTS[effect] })),
       tags: serviceTags(cluster.props),

@@ -107,11 +107,12 @@ export class Eks {
         await new AutoScaling(this.moto.config).deleteAutoScalingGroup({ AutoScalingGroupName });
         return { nodegroup: nodeGroups.remove(name) };
       },
-      "POST /clusters/*/node-groups/*/update-config": ({ scalingConfig }, _, name) => {
+      "POST /clusters/*/node-groups/*/update-config": ({ scalingConfig, updateConfig }, _, name) => {
         const scaling = { ...nodeGroups.find(name).scalingConfig, ...scalingConfig };
         const { minSize, desiredSize, maxSize } = scaling;
         this.require(minSize <= desiredSize && desiredSize <= maxSize, "The desired size is out of bounds.");
         nodeGroups.find(name).scalingConfig = scaling;
+        if (updateConfig) nodeGroups.find(name).updateConfig = updateConfig;
         return updated();
       },
       "POST /clusters/*/node-groups/*/update-version": ({ version, launchTemplate }, cluster, name) => {
