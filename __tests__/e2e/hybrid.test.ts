@@ -10,7 +10,7 @@ import { checkNodeConfigs, checkProxmoxIsEmpty } from "./rig/on-premises";
 import { expectNoTrace, getObject, keyInCluster, releases } from "./support/hybrid";
 import { deployed, readConfig } from "./support/on-premises";
 
-const PLAIN = "376567988ad370138ad8b2698212367b8edcb69b5fd68c80be1f2ec7d603b4ba";
+const SIDERO_AMI = "10e276a06c1f86b182757a962258ac00655d3425e5957f617bdc82f06894e39b";
 const CONTROLLER = "aws-cloud-controller-manager";
 
 describeUpstream("envs/hybrid.tfvars", () => {
@@ -39,7 +39,7 @@ describeUpstream("envs/hybrid.tfvars", () => {
     for (const { machine, cluster, all } of pools) {
       expect(machine).toMatchObject({
         type: "worker",
-        install: { image: `factory.talos.dev/aws-installer/${PLAIN}:v1.12.11` },
+        install: { image: `factory.talos.dev/aws-installer/${SIDERO_AMI}:v1.12.11` },
         kubelet: { registerWithFQDN: true },
       });
       expect(cluster.externalCloudProvider).toEqual({ enabled: true });

@@ -77,6 +77,15 @@ async function expectRefused({ code, output }: Result, message: string) {
   expect([await images(), await snapshots()]).toEqual([[], []]);
 }
 
+test("the extension in Sidero's AMI needs an import only for a root volume that the AMI does not fit", async () => {
+  const listed = { talos_version: "v1.12.11", talos_extensions: ["siderolabs/ecr-credential-provider"] };
+  expect(await run(listed)).toMatchObject({ code: 0, stdout: expect.stringContaining("Sidero publishes it as ami-") });
+  expect(factory.requests).toEqual([]);
+
+  await expectImported(await run({ ...listed, root_volume_size: 15 }));
+  expect((await run(listed)).stdout).toContain("already imported as ami-");
+});
+
 test("the snapshot equals the image, the AMI can boot, and a second run does nothing", async () => {
   const result = await run({ tags: { team: "platform" } });
   await expectImported(result);

@@ -81,7 +81,9 @@ test("workers upgrade with the aws installer, and with the cluster's extensions 
   const inherited = synth({ ...HYBRID, talos_extensions });
   expect(installers(inherited).at(-1)).toBe(image(["siderolabs/iscsi-tools"]));
   expect(inherited.all("talos_image_factory_schematic")).toHaveLength(2);
-  expect(installers(synth({ ...withPool({ talos_extensions: [] }), talos_extensions })).at(-1)).toBe(image([]));
+  expect(installers(synth({ ...withPool({ talos_extensions: [] }), talos_extensions })).at(-1)).toBe(
+    image(["siderolabs/ecr-credential-provider"]),
+  );
 });
 
 test("the import makes exactly the images that the pools look for", () => {

@@ -4,7 +4,7 @@ import { burstOf, hasPools, poolsCanGrow, type Burst, type BurstVariables } from
 import { groupPools } from "../config/variables/pools";
 import { mapValues } from "../core/collections";
 import type { ConfigPatch } from "../core/talos/patches";
-import { installerImage, schematicId } from "../core/talos/schematic";
+import { installerImage, upgradeSchematicId } from "../core/talos/schematic";
 import { AwsKeySecret } from "../modules/addons/aws-key";
 import { NodeDeletionPolicy } from "../modules/addons/node-deletion-policy";
 import { RemoteCloudController, RemoteClusterAutoscaler } from "../modules/addons/remote-controllers";
@@ -16,7 +16,7 @@ import type { Statement } from "../modules/aws/policies/document";
 import { remoteAutoscalerStatements, remoteCloudControllerStatements } from "../modules/aws/policies/remote";
 import { ControllerUser } from "../modules/aws/user";
 import type { TalosConfigs } from "../modules/talos/machine-configs";
-import { installerPatch } from "../modules/talos/patches";
+import { installerPatch, METADATA_HOSTNAME_PATCH } from "../modules/talos/patches";
 import type { ClusterStack } from "../terraform/stack";
 import { addAwsProvider, awsPins, identityOf, vpcPropsOf } from "./aws-parts";
 import { addPoolAddons } from "./pool-addons";
@@ -59,7 +59,8 @@ function addAliasedProvider(stack: ClusterStack, v: Burst): void {
 /** What sets a worker in AWS apart from the site's. */
 function awsPatches(talosVersion: string, extensions: readonly string[]): ConfigPatch[] {
   return [
-    installerPatch(installerImage("aws", schematicId({ extensions }), talosVersion)),
+    installerPatch(installerImage("aws", upgradeSchematicId("aws", extensions), talosVersion)),
+    METADATA_HOSTNAME_PATCH,
     // Only these Nodes wait for the cloud controller, so the site's keep the empty provider id that the autoscaler skips.
     { cluster: { externalCloudProvider: { enabled: true } }, machine: { kubelet: { registerWithFQDN: true } } },
   ];

@@ -10,7 +10,9 @@ import {
 } from "../config/platforms/talos-aws/variables";
 import { mapValues } from "../core/collections";
 import { poolArchitecture, UNREGISTERED_TAINT } from "../core/karpenter";
+import type { ConfigPatch } from "../core/talos/patches";
 import { WORKER_TALOS_API_PORT } from "../core/talos/ports";
+import { installerImage, schematicId } from "../core/talos/schematic";
 import type { KarpenterNodePool } from "../modules/addons/karpenter-pool";
 import type { AddonSequence } from "../modules/addons/sequence";
 import type { Asg } from "../modules/aws/asg";
@@ -19,6 +21,7 @@ import type { Ebs } from "../modules/aws/ebs";
 import type { LoadBalancer } from "../modules/aws/loadbalancer";
 import { TalosCluster } from "../modules/talos/cluster";
 import { TalosConfigs } from "../modules/talos/machine-configs";
+import { installerPatch } from "../modules/talos/patches";
 import { addNodePools } from "./karpenter-parts";
 import { addPoolAddons } from "./pool-addons";
 import { installAwsControllers } from "./talos-aws-addons";
@@ -49,6 +52,7 @@ export class TalosAwsStack extends TalosAwsBase {
       ...names,
       platform: "aws",
       externalCloudProvider: v.enable_ccm,
+      metadataHostnames: v.enable_ccm && this.network.namesNodesById && this.hasDefaults(2),
       scheduleOnControlPlanes: hasNoWorkers(v),
       nodes: mapValues(fixedNodesOf(v), (node) => ({ role: node.role, patches: dataVolumePatches([node]) })),
     }));
@@ -77,13 +81,22 @@ export class TalosAwsStack extends TalosAwsBase {
   }
 
   private addNodePools(v: TalosAwsVariables, karpenter: ITerraformDependable): Record<string, KarpenterNodePool> {
+    // Any change to its user data replaces a pool's nodes. Karpenter never upgrades one in place, so the installer
+    // stays that of the listed extensions, also where Sidero's AMI has one more.
+    const installer = (extensions: readonly string[] = v.talos_extensions): ConfigPatch =>
+      installerPatch(installerImage("aws", schematicId({ extensions }), v.talos_version));
     return addNodePools(this, v, karpenterPoolsOf(v), {
       subnetIds: this.network.privateSubnetIds,
       securityGroupId: this.network.securityGroupIds.worker,
       instanceProfileName: this.iam.instanceProfileNames.worker,
+      avoidAccelerators: this.hasDefaults(2),
       image: (pool, name) => ({
         ...this.images.image(poolArchitecture(pool), pool.amiId, pool.extensions),
-        machineConfig: this.configs.poolConfig(name, { ...pool, taints: [...(pool.taints ?? []), UNREGISTERED_TAINT] }),
+        machineConfig: this.configs.poolConfig(
+          name,
+          { ...pool, taints: [...(pool.taints ?? []), UNREGISTERED_TAINT] },
+          [installer(pool.extensions)],
+        ),
       }),
       dependsOn: [karpenter, ...this.addons.installed],
     });

@@ -24,6 +24,16 @@ test("with extensions only the imported image counts, in whatever order they are
   expect(lookups()).toEqual([`self talos-v1.12.11-${ISCSI}-arm64`]);
 });
 
+test("a list of only the extension in Sidero's AMI takes an image imported for it, or else Sidero's", () => {
+  const { images, lookups } = setUp({ extensions: ["siderolabs/ecr-credential-provider"] });
+  images.image("amd64");
+  // The id is the one from which Talos's release job builds the AMIs.
+  expect(lookups()).toEqual([
+    "540036508848 talos-v1.12.11-eu-west-1-amd64",
+    "self talos-v1.12.11-10e276a06c1f86b182757a962258ac00655d3425e5957f617bdc82f06894e39b-amd64",
+  ]);
+});
+
 test("a pool may do without the cluster's extensions", () => {
   const { images, lookups } = setUp({ extensions: EXTENSIONS });
   images.image("amd64", undefined, []);

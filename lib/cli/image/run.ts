@@ -3,7 +3,8 @@ import type { EC2Client } from "@aws-sdk/client-ec2";
 import { basename } from "node:path";
 import { awsAccess } from "../../config/variables/aws";
 import { burstOf, hasPools } from "../../config/variables/burst";
-import { importedImageName, officialImageName, SIDERO_ACCOUNT } from "../../core/aws/images";
+import { importedImageName, officialImageName, prefersImported, SIDERO_ACCOUNT } from "../../core/aws/images";
+import { OFFICIAL_IMAGE_GIB } from "../../core/aws/volumes";
 import { InputError } from "../../core/problems";
 import { loadEnvironment } from "../environment";
 import { connect, isAwsError, type Target } from "../sweep/aws";
@@ -36,7 +37,10 @@ function chosen(needs: Need[], user: string | undefined): Need[] {
 async function withoutOfficial(ec2: EC2Client, region: string, needs: Need[]): Promise<Need[]> {
   const lacking: Need[] = [];
   for (const need of needs) {
-    const name = officialImageName(need, region);
+    const keepsImport =
+      prefersImported(need) &&
+      (need.smallestRootVolumeGiB < OFFICIAL_IMAGE_GIB || (await findImage(ec2, "self", importedImageName(need))));
+    const name = !keepsImport && officialImageName(need, region);
     const official = name && (await findImage(ec2, SIDERO_ACCOUNT, name));
     if (official) console.log(`${describeImage(need)}: Sidero publishes it as ${official.ImageId}`);
     else lacking.push(need);

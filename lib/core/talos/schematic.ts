@@ -33,6 +33,19 @@ export function schematicId(schematic: Schematic): string {
 /** Talos's name for where a node runs. Proxmox is `nocloud`. */
 export type TalosPlatform = "aws" | "nocloud" | "metal";
 
+/** The extension in Sidero's AMIs. */
+export const SIDERO_AMI_EXTENSION = "siderolabs/ecr-credential-provider";
+
+/**
+ * The schematic that an upgrade installs on a node that lists `extensions`. On AWS a node that lists none boots Sidero's
+ * AMI, and must keep that image's extension.
+ */
+export function upgradeSchematicId(platform: TalosPlatform, extensions: readonly string[]): string {
+  return schematicId({
+    extensions: platform === "aws" && extensions.length === 0 ? [SIDERO_AMI_EXTENSION] : extensions,
+  });
+}
+
 export function installerImage(platform: TalosPlatform, id: string, talosVersion: string): string {
   return `${IMAGE_FACTORY_HOST}/${platform}-installer/${id}:v${bareVersion(talosVersion)}`;
 }

@@ -6,6 +6,7 @@ import { idRule } from "../../core/aws/ids";
 import {
   importedImageName,
   officialImageName,
+  prefersImported,
   ROOT_DEVICE_NAME,
   SIDERO_ACCOUNT,
   type TalosImage,
@@ -39,7 +40,7 @@ export interface TalosImagesProps {
    */
   readonly amiId?: string;
   /**
-   * The official extensions in the image of every node and pool that names none of its own. Only an imported image has any.
+   * The official extensions in the image of every node and pool that names none of its own. Any but `ecr-credential-provider` needs an imported image.
    * @default none
    */
   readonly extensions?: readonly string[];
@@ -80,7 +81,7 @@ export class TalosImages extends Construct {
     return image;
   }
 
-  /** Whether these arguments of `image` rule out Sidero's image, which needs a larger root volume than others. */
+  /** Whether these arguments of `image` allow an image other than Sidero's, which needs a larger root volume than others. */
   isOwn(amiId = this.amiId, extensions = this.props.extensions ?? []): boolean {
     return Boolean(amiId) || extensions.length > 0;
   }
@@ -129,15 +130,19 @@ export class TalosImages extends Construct {
         ],
       },
     });
-    return {
-      // A destroy passes over the postcondition, and must not then fail on an empty list.
-      id: official
-        ? hcl`try(${official}.ids[0], ${imported}.ids[0], "ami-missing")`
-        : hcl`try(${imported}.ids[0], "ami-missing")`,
-      architecture: ec2Architecture(image.architecture),
-      rootDeviceName: ROOT_DEVICE_NAME,
-      // Sidero's size holds for the imported plain image too, since Sidero's takes over if it is ever published.
-      rootSizeGiB: official ? OFFICIAL_IMAGE_GIB : FACTORY_IMAGE_GIB,
-    };
+    const common = { architecture: ec2Architecture(image.architecture), rootDeviceName: ROOT_DEVICE_NAME };
+    // A destroy passes over the postcondition, and must not then fail on an empty list.
+    const missing = "ami-missing";
+    if (!official) return { ...common, id: hcl`try(${imported}.ids[0], ${missing})`, rootSizeGiB: FACTORY_IMAGE_GIB };
+    if (prefersImported(image)) {
+      return {
+        ...common,
+        id: hcl`try(${imported}.ids[0], ${official}.ids[0], ${missing})`,
+        rootSizeGiB: hcl`(length(${imported}.ids) > 0 ? ${FACTORY_IMAGE_GIB} : ${OFFICIAL_IMAGE_GIB})`,
+      };
+    }
+    // Sidero's size holds for the imported plain image too, since Sidero's takes over if it is ever published.
+    const id = hcl`try(${official}.ids[0], ${imported}.ids[0], ${missing})`;
+    return { ...common, id, rootSizeGiB: OFFICIAL_IMAGE_GIB };
   }
 }

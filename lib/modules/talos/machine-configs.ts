@@ -22,6 +22,7 @@ import {
   installerImage,
   schematicId,
   schematicYaml,
+  upgradeSchematicId,
   type TalosPlatform,
 } from "../../core/talos/schematic";
 import { bareVersion, kubernetesVersionRule, runsOnTalosRule, talosVersionRule } from "../../core/versions";
@@ -29,7 +30,7 @@ import { hcl, literal } from "../../terraform/expressions";
 import { forEach } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
 import { DataTalosMachineConfiguration, TalosImageFactorySchematic } from "../../terraform/providers/talos";
-import { installerPatch, poolPatches, rolePatches } from "./patches";
+import { installerPatch, METADATA_HOSTNAME_PATCH, poolPatches, rolePatches } from "./patches";
 import { TalosSecrets } from "./secrets";
 
 export interface TalosConfigsProps {
@@ -62,6 +63,12 @@ export interface TalosConfigsProps {
    * @default false
    */
   readonly externalCloudProvider?: boolean;
+  /**
+   * On AWS, whether nodes take their names from the instance metadata instead of DHCP. It may be a token. Turning it on
+   * can rename a running node.
+   * @default false
+   */
+  readonly metadataHostnames?: boolean | string;
   /** @default false */
   readonly scheduleOnControlPlanes?: boolean;
   /**
@@ -136,10 +143,15 @@ export class TalosConfigs extends Construct {
     const userPatches = byRole((role) =>
       asText([...patches, ...(role === "worker" ? workerPatches : controlPlanePatches)]),
     );
+    const ourPatches = (role: NodeRole): string | string[] => {
+      const always = [...rolePatches(role, cluster), this.installer(extensions)];
+      if (!props.metadataHostnames) return asText(always);
+      return hcl`concat(${always.map(patchText)}, ${props.metadataHostnames} ? ${[patchText(METADATA_HOSTNAME_PATCH)]} : [])`;
+    };
     // In a local, so that a change to the load balancer does not put every config off until apply.
     this.settings = new TerraformLocal(this, "settings", {
       endpoint: this.endpoint,
-      patches: byRole((role) => asText([...rolePatches(role, cluster), this.installer(extensions)])),
+      patches: byRole(ourPatches),
       user_patches: userPatches,
     });
 
@@ -202,14 +214,15 @@ export class TalosConfigs extends Construct {
     });
   }
 
-  /** The Factory serves a schematic with extensions only once it has been posted there. */
+  /** The Factory serves a schematic with extensions only once it has been posted there, as Sidero's own has. */
   private installer(extensions: readonly string[]): ConfigPatch {
     const id = schematicId({ extensions });
     const name = `schematic_${id.slice(0, 8)}`;
     if (extensions.length > 0 && !this.node.tryFindChild(name)) {
       new TalosImageFactorySchematic(this, name, { schematic: schematicYaml({ extensions }) });
     }
-    return installerPatch(installerImage(this.props.platform, id, this.props.talosVersion));
+    const { platform, talosVersion } = this.props;
+    return installerPatch(installerImage(platform, upgradeSchematicId(platform, extensions), talosVersion));
   }
 }
 

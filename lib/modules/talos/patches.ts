@@ -48,6 +48,17 @@ export function installerPatch(image: string): ConfigPatch {
   return { machine: { install: { image } } };
 }
 
+/**
+ * Makes a node on AWS take its name from the instance metadata. Talos would prefer the name in its DHCP lease, and the
+ * cloud controller finds an instance only by its id or its private DNS name. Talos calls the first interface eth0 there.
+ */
+export const METADATA_HOSTNAME_PATCH: ConfigPatch = {
+  apiVersion: "v1alpha1",
+  kind: "DHCPv4Config",
+  name: "eth0",
+  ignoreHostname: true,
+};
+
 /** A worker may not change its taints once it has joined, so they go in at registration. */
 export function schedulingPatch(labels: Readonly<Record<string, string>>, taints: readonly Taint[]): ConfigPatch {
   const registerWithTaints = taints.map(({ key, value, effect }) => ({ key, ...(value && { value }), effect }));

@@ -1,7 +1,7 @@
 import { sortedEntries } from "../../core/collections";
 import type { ByRole, Nodes } from "../../core/nodes";
 import { patchText, type ConfigPatch } from "../../core/talos/patches";
-import { installerImage, schematicId, type TalosPlatform } from "../../core/talos/schematic";
+import { installerImage, upgradeSchematicId, type TalosPlatform } from "../../core/talos/schematic";
 import { bareVersion } from "../../core/versions";
 import { toYaml } from "../../core/yaml";
 import { literal } from "../../terraform/expressions";
@@ -44,7 +44,11 @@ export function talconfigYaml(config: Talconfig): string {
     // talhelper requires one, though Talos is on the disk already.
     installDisk: "/dev/xvda",
     // talhelper adds the tag.
-    talosImageURL: installerImage(config.platform, schematicId({ extensions }), config.talosVersion).split(":")[0],
+    talosImageURL: installerImage(
+      config.platform,
+      upgradeSchematicId(config.platform, extensions),
+      config.talosVersion,
+    ).split(":")[0],
     ...(patches.length > 0 && { patches: verbatim(patches) }),
   });
   const nodes = sortedEntries(config.nodes).map(([name, node]) => ({
