@@ -6,6 +6,7 @@ export { loadEnvironmentFiles, loadEnvironments } from "./config/load";
 export type { AddonOverrides } from "./core/addons";
 export type { EksAddonOverrides } from "./core/aws/eks";
 export type { HealthCheck } from "./core/aws/health-checks";
+export type { ControllerName } from "./core/aws/metrics-ports";
 export type { AwsNode } from "./core/aws/nodes";
 export type { ClusterIdentity } from "./core/aws/tags";
 export type { BackendSettings } from "./core/backend";
@@ -42,7 +43,7 @@ export { Headroom, type HeadroomPool, type HeadroomProps } from "./modules/addon
 export { Karpenter, KarpenterCrds, type KarpenterProps } from "./modules/addons/karpenter";
 export { KarpenterNodePool, type KarpenterNodePoolProps, type TalosBoot } from "./modules/addons/karpenter-pool";
 export { NodeDeletionPolicy } from "./modules/addons/node-deletion-policy";
-export { NvidiaDevicePlugin } from "./modules/addons/nvidia-device-plugin";
+export { NvidiaDevicePlugin, type NvidiaDevicePluginProps } from "./modules/addons/nvidia-device-plugin";
 export { KubernetesObjects, type KubernetesObject, type KubernetesObjectsProps } from "./modules/addons/objects";
 export {
   RemoteCloudController,

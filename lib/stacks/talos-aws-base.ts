@@ -11,6 +11,7 @@ import {
   type TalosAwsVariables,
 } from "../config/platforms/talos-aws/variables";
 import { protectionOf } from "../config/variables/common";
+import type { ControllerName } from "../core/aws/metrics-ports";
 import { mapValues } from "../core/collections";
 import { namesWithRole } from "../core/nodes";
 import type { WorkerPool } from "../core/pools";
@@ -26,6 +27,16 @@ import { Sqs } from "../modules/aws/sqs";
 import { addAwsProvider, awsPins, identityOf, vpcPropsOf } from "./aws-parts";
 import { EnvironmentStack } from "./environment-stack";
 import { talosPins } from "./talos-parts";
+
+function controllersOf(v: TalosAwsVariables): ControllerName[] {
+  const running: Record<ControllerName, boolean> = {
+    "cloud-controller": v.enable_ccm,
+    "cluster-autoscaler": hasAutoscaler(v),
+    karpenter: v.autoscaler === "karpenter",
+    "load-balancer-controller": hasLoadBalancerController(v),
+  };
+  return (Object.keys(running) as ControllerName[]).filter((name) => running[name]);
+}
 
 /** The infrastructure of Talos on EC2. A subclass for each value of `talos_management` gives the machines their configs. */
 export abstract class TalosAwsBase extends EnvironmentStack {
@@ -55,6 +66,7 @@ export abstract class TalosAwsBase extends EnvironmentStack {
       adminCidrs: v.allowed_admin_cidrs,
       cni: v.cni,
       kubespan: v.enable_kubespan,
+      controllers: controllersOf(v),
       loadBalancer: v.talos_management !== "omni",
       internalLoadBalancer: v.nlb_internal,
       workerTalosApi: hasFixedWorkers(v),

@@ -1,5 +1,5 @@
 import type { Template } from "../../support/template";
-import { AWS, synth } from "../../support/variables";
+import { AWS, synth, warnings } from "../../support/variables";
 
 /** Who may open a connection to a group's port, read from the rules themselves. */
 function sources(template: Template, group: string, port: number, protocol = "tcp") {
@@ -35,6 +35,28 @@ test.each([
   ["worker", 10250, ["control-plane", "worker"]],
 ])("%s port %d is open to %j", (group, port, expected) => {
   expect(sources(standard, group, port)).toEqual(expected);
+});
+
+test("workers may scrape the controllers that run, on the ports that their charts are given", () => {
+  const pool = { instance_types: ["m6i.large"], min_size: 0, max_size: 3 };
+  const pools = { ...AWS, worker_count: 0, worker_pools: { p: pool } };
+  const karpenter = synth({ ...pools, autoscaler: "karpenter" });
+  const karpenterPort = karpenter.values("karpenter").controller.metrics.port;
+  const open = (template: Template) =>
+    [8080, 8085, karpenterPort, 9963, 9964, 10258].filter((port) =>
+      sources(template, "control-plane", port).includes("worker"),
+    );
+  expect(open(synth(pools))).toEqual([8080, 8085, 9963, 9964, 10258]);
+  expect(open(karpenter)).toEqual([8080, karpenterPort, 9963, 9964, 10258]);
+  expect(open(synth({ ...AWS, enable_ccm: false, cni: "flannel" }))).toEqual([]);
+});
+
+test("an internal load balancer in a new VPC gets a warning that names a target which exists", () => {
+  const internal = { ...AWS, nlb_internal: true };
+  const [advice = ""] = warnings(internal);
+  expect(synth(internal).addresses).toContain(/^nlb_internal.* -target=(\S+) /.exec(advice)?.[1]);
+  expect(warnings({ ...internal, availability_zones: ["eu-west-1a"], existing_vpc: VPC })).toEqual([]);
+  expect(warnings({ ...internal, talos_management: "manual" }).join()).not.toContain("-target");
 });
 
 test("the overlay's port follows the CNI", () => {

@@ -1,10 +1,13 @@
+import { DataAwsEip } from "@cdktf/provider-aws/lib/data-aws-eip";
 import { DataAwsNatGateway } from "@cdktf/provider-aws/lib/data-aws-nat-gateway";
 import { DataAwsNatGateways } from "@cdktf/provider-aws/lib/data-aws-nat-gateways";
 import { DataAwsSubnets } from "@cdktf/provider-aws/lib/data-aws-subnets";
 import { DataAwsVpc } from "@cdktf/provider-aws/lib/data-aws-vpc";
+import { TerraformLocal } from "cdktf";
 import { Construct } from "constructs";
 import { prefixLength } from "../../core/cidr";
 import { fromKeys } from "../../core/collections";
+import { PlanWarning } from "../../terraform/check";
 import { hcl } from "../../terraform/expressions";
 import { condition, EACH_KEY, forEach } from "../../terraform/meta-arguments";
 import type { VpcLayout } from "./vpc";
@@ -31,6 +34,8 @@ export interface ExistingVpcProps extends ExistingVpcSettings {
   /** The cluster's own ranges, which the VPC must not overlap. */
   readonly clusterCidrs: readonly string[];
 }
+
+const ADVICE = "State the VPC's egress ranges (existing_vpc.egress_cidrs), or use an internal load balancer.";
 
 /** True when no range of the VPC overlaps `cidr`: cut to the shorter prefix, overlapping ranges start alike. */
 function clearOf(cidr: string): string {
@@ -87,13 +92,40 @@ export class ExistingVpc extends Construct implements VpcLayout {
         postcondition: [
           condition(
             hcl`length(self.ids) > 0`,
-            `${this.props.vpcId} has no NAT gateway, so the address that nodes reach their own endpoint from is unknown. State the VPC's egress ranges, or use an internal load balancer.`,
+            `${this.props.vpcId} has no NAT gateway, so the address that nodes reach their own endpoint from is unknown. ${ADVICE}`,
           ),
         ],
       },
     });
-    const gateways = forEach(new DataAwsNatGateway(this, "nat", { id: EACH_KEY }), hcl`toset(${found}.ids)`);
-    return hcl`{ for id, gateway in ${gateways} : id => format("%s/32", gateway.public_ip) if gateway.connectivity_type == "public" }`;
+    const hasFixedAddresses = condition(
+      hcl`!contains([self.auto_provision_zones, self.auto_scaling_ips], "enabled")`,
+      `${EACH_KEY} is a regional NAT gateway that adds addresses by itself, and the load balancer would refuse a node that came from a new one. ${ADVICE}`,
+    );
+    const all = forEach(
+      new DataAwsNatGateway(this, "nat", { id: EACH_KEY, lifecycle: { postcondition: [hasFixedAddresses] } }),
+      hcl`toset(${found}.ids)`,
+    );
+    const gateways = new TerraformLocal(
+      this,
+      "public_nat",
+      hcl`{ for id, gateway in ${all} : id => gateway if gateway.connectivity_type == "public" }`,
+    );
+    const noneIsPublic = `${this.props.vpcId} has only private NAT gateways, so the load balancer admits its nodes only if they come from an admin range. ${ADVICE}`;
+    new PlanWarning(this, "egress_is_known", condition(hcl`length(${gateways}) > 0`, noneIsPublic));
+
+    // The provider leaves null the attributes of the other kind of gateway.
+    const listed = (attribute: string): string =>
+      hcl`flatten([for gateway in ${gateways} : gateway[${attribute}] if gateway[${attribute}] != null])`;
+    const secondaries = forEach(
+      new DataAwsEip(this, "nat_secondary", { id: EACH_KEY }),
+      hcl`toset(${listed("secondary_allocation_ids")})`,
+    );
+    const addresses = [
+      hcl`{ for id, gateway in ${gateways} : id => gateway.public_ip if gateway.availability_mode != "regional" }`,
+      hcl`{ for id, address in ${secondaries} : id => address.public_ip }`,
+      hcl`{ for address in ${listed("regional_nat_gateway_address")} : address.allocation_id => address.public_ip if address.status == "succeeded" }`,
+    ];
+    return hcl`{ for id, address in merge(${addresses}...) : id => format("%s/32", address) }`;
   }
 
   private subnetsByZone(tier: string, ids: readonly string[]): Record<string, string> {

@@ -1,6 +1,7 @@
 import type { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { adminRangeCountRule } from "../../core/aws/access";
+import type { ControllerName } from "../../core/aws/metrics-ports";
 import { zoneRule } from "../../core/aws/regions";
 import { DEFAULT_VPC_CIDR, vpcCidrRule } from "../../core/aws/subnets";
 import type { ClusterIdentity } from "../../core/aws/tags";
@@ -94,6 +95,11 @@ export interface NetworkProps extends VpcProps {
    * @default false
    */
   readonly portPerNode?: boolean;
+  /**
+   * The controllers on the control planes whose metrics the workers may scrape.
+   * @default none
+   */
+  readonly controllers?: readonly ControllerName[];
 }
 
 export function vpcProblems(props: VpcProps): Problem[] {

@@ -4,6 +4,7 @@ import { VpcSecurityGroupIngressRule } from "@cdktf/provider-aws/lib/vpc-securit
 import type { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { resourceName } from "../../core/aws/ids";
+import { CILIUM_METRICS_PORTS, METRICS_PORTS, type ControllerName } from "../../core/aws/metrics-ports";
 import { ownershipTagKey, type ClusterIdentity } from "../../core/aws/tags";
 import { EVERYWHERE } from "../../core/cidr";
 import { KUBERNETES_API_PORT, type Cni } from "../../core/kubernetes";
@@ -54,6 +55,7 @@ const WORKER_TO_CONTROL_PLANE: Readonly<Record<Cni, readonly Traffic[]>> = {
     { id: "cilium-vxlan", label: "Cilium VXLAN", protocol: "udp", port: 8472 },
     tcp("cilium-health", "Cilium health checks", 4240),
     tcp("hubble", "Hubble", 4244),
+    { ...tcp("cilium-metrics", "Cilium metrics", CILIUM_METRICS_PORTS.first), lastPort: CILIUM_METRICS_PORTS.last },
   ],
   flannel: [...CLUSTER_TRAFFIC, { id: "flannel-vxlan", label: "Flannel VXLAN", protocol: "udp", port: 4789 }],
   none: [EVERYTHING],
@@ -67,6 +69,7 @@ export interface SecurityGroupsProps extends ClusterIdentity {
   readonly cni: Cni;
   readonly workerTalosApi: boolean;
   readonly kubespan?: boolean;
+  readonly controllers?: readonly ControllerName[];
   readonly loadBalancer: boolean;
   readonly portPerNode?: boolean;
   /** For a public load balancer, the ranges that nodes arrive from. Absent for an internal one. */
@@ -102,6 +105,9 @@ export class SecurityGroups extends Construct {
     this.connect("control-plane", "worker", EVERYTHING);
     this.connect("worker", "worker", EVERYTHING);
     for (const traffic of WORKER_TO_CONTROL_PLANE[props.cni]) this.connect("worker", "control-plane", traffic);
+    for (const name of props.controllers ?? []) {
+      this.connect("worker", "control-plane", tcp(`${name}-metrics`, `Metrics of ${name}`, METRICS_PORTS[name]));
+    }
     if (props.kubespan) this.connect("worker", "control-plane", KUBESPAN);
     for (const role of NODE_ROLES) this.rule("to", role, EVERYTHING, "anywhere", { cidrIpv4: EVERYWHERE });
   }

@@ -60,6 +60,14 @@ const loadBalancerChecks: Check<TalosAwsVariables>[] = [
         !v.nlb_internal &&
         "a public load balancer needs public subnets; list them, or set nlb_internal = true",
     ),
+  (v) =>
+    warning(
+      ["nlb_internal"],
+      v.nlb_internal &&
+        !v.existing_vpc &&
+        v.talos_management === "terraform" &&
+        "Terraform must reach the load balancer, and nothing is connected to a new VPC; before the first deploy, apply with -target=terraform_data.network_ready and connect the VPC to your network",
+    ),
   (v) => asVariables([], healthCheckProblems(healthCheckOf(v)), HEALTH_CHECK_VARIABLES),
   (v) =>
     warning(
