@@ -35,6 +35,7 @@ export class ProxmoxStack extends OnPremisesStack {
       talosVersion: v.talos_version,
       extensions: v.talos_extensions,
       notes: this.notes,
+      strict: this.hasDefaults(2),
       dependsOn: this.configs.node.children.filter((child) => child instanceof TalosImageFactorySchematic),
     });
     this.cluster = this.formCluster(this.vms.machines);

@@ -47,3 +47,17 @@ test("tags are Proxmox's own spelling, and a user's text stays text", () => {
   expect(vm.for_each["wn-01"].tags).toEqual(["kubernetes", "proxmox", "talos", "worker"]);
   expect(vm.description).toContain("Owner: $${me}");
 });
+
+test("every VM waits for its id's claim, and the lists that the plan checks wait for nothing", () => {
+  const template = synth(PROXMOX);
+  expect(template.at(`${VM}.vms_node`).depends_on).toEqual(["terraform_data.vms_claim"]);
+  expect(template.at("terraform_data.vms_claim").for_each).toEqual({
+    "cp-01": 631,
+    "cp-02": 632,
+    "cp-03": 633,
+    "wn-01": 634,
+  });
+  const { data } = JSON.parse(template.text);
+  const lists = [data[`${VM}s`].vms_guests_vms, data.proxmox_virtual_environment_containers.vms_guests_containers];
+  expect(lists.flatMap(Object.keys).filter((key) => key !== "//")).toEqual([]);
+});

@@ -2,9 +2,10 @@ import { Construct } from "constructs";
 import { dataVolumeName, type Protection } from "../../core/protection";
 import { hcl } from "../../terraform/expressions";
 import { Guard } from "../../terraform/guard";
-import { EACH_KEY, forEach } from "../../terraform/meta-arguments";
+import { condition, EACH_KEY, forEach, type Condition } from "../../terraform/meta-arguments";
 import { ProxmoxVm, type VmArguments } from "../../terraform/providers/proxmox";
-import { follow } from "./follow";
+import { follow, VmChecks } from "./follow";
+import { deleteOnlyIfNamed, Guests } from "./guests";
 
 export interface DataDisksProps {
   readonly clusterName: string;
@@ -16,6 +17,8 @@ export interface DataDisksProps {
     >
   >;
   readonly protection?: Protection;
+  /** @default a list of its own */
+  readonly guests?: Guests;
 }
 
 /**
@@ -25,32 +28,20 @@ export interface DataDisksProps {
 export class DataDisks extends Construct {
   /** The owning VMs: one block, keyed by node name. Proxmox chooses their ids. */
   readonly resource: ProxmoxVm;
+  /** Whatever attaches the disks should depend on this. */
+  readonly checks: VmChecks;
 
-  constructor(scope: Construct, id: string, { clusterName, disks, protection }: DataDisksProps) {
+  constructor(scope: Construct, id: string, props: DataDisksProps) {
     super(scope, id);
+    const { clusterName, disks, protection, guests = new Guests(this, "guests") } = props;
+    const vmName = `${clusterName}-${EACH_KEY}-data`;
     const [host, datastore, size] = [hcl`each.value.host`, hcl`each.value.datastore`, hcl`each.value.size`];
-    const owner = hcl`self.id`;
-    const followed = [
-      { what: "host", actual: hcl`self.node_name`, wanted: host, fix: "migrate the VM that owns it first" },
-      {
-        what: "datastore",
-        actual: hcl`self.disk[0].datastore_id`,
-        wanted: datastore,
-        fix: "copy its data to a new node",
-      },
-      {
-        what: "size in GiB",
-        actual: hcl`self.disk[0].size`,
-        wanted: size,
-        fix: `grow it first, with the node shut down: qm disk resize ${owner} scsi0 ${size}G. No disk can shrink`,
-      },
-    ];
     const owners = new ProxmoxVm(
       this,
       "Resource",
       {
         node_name: host,
-        name: `${clusterName}-${EACH_KEY}-data`,
+        name: vmName,
         description: `Owns the data disk of ${clusterName}-${EACH_KEY}. Never start it. Deleting it deletes the data.`,
         tags: hcl`each.value.tags`,
         started: false,
@@ -59,15 +50,16 @@ export class DataDisks extends Construct {
         disk: [{ interface: "scsi0", datastore_id: datastore, size, file_format: "raw", backup: false }],
       },
       {
+        provisioners: [deleteOnlyIfNamed(vmName)],
         lifecycle: {
           // Has the node let go of a disk before the disk is deleted.
           createBeforeDestroy: true,
           ignoreChanges: ["node_name", "disk"],
-          postcondition: followed.map((setting) => follow(`The data disk of ${EACH_KEY}`, setting)),
         },
       },
     );
     this.resource = forEach(owners, disks);
+    this.checks = new VmChecks(this, "checks", disks, ownerConditions(hcl`${owners}[each.key]`, vmName, guests));
     const ids = Object.keys(disks).map((name) => [dataVolumeName(name), hcl`${owners}[${name}].id`] as const);
     new Guard(this, "guard", { kind: "volume", ids: Object.fromEntries(ids), protection });
   }
@@ -88,4 +80,38 @@ export class DataDisks extends Construct {
       },
     };
   }
+}
+
+function ownerConditions(vm: string, vmName: string, guests: Guests): Condition[] {
+  const subject = `The data disk of ${EACH_KEY}`;
+  const [id, size] = [hcl`${vm}.id`, hcl`each.value.size`];
+  const followed = [
+    {
+      what: "host",
+      actual: hcl`${vm}.node_name`,
+      wanted: hcl`each.value.host`,
+      fix: "migrate the VM that owns it first",
+    },
+    {
+      what: "datastore",
+      actual: hcl`${vm}.disk[0].datastore_id`,
+      wanted: hcl`each.value.datastore`,
+      fix: "copy its data to a new node",
+    },
+    {
+      what: "size in GiB",
+      actual: hcl`${vm}.disk[0].size`,
+      wanted: size,
+      fix: `grow it first, with the node shut down: qm disk resize ${id} scsi0 ${size}G. No disk can shrink`,
+    },
+  ];
+  return [
+    // The provider asks Proxmox whether a random id is free, so only a later holder of the id can pass for the owner.
+    condition(
+      guests.isFreeOrNamed(id, vmName),
+      `${subject}: its VM should be named ${vmName}, but the id ${id} belongs to ${guests.describe(id)}. ` +
+        "If the disk's VM was deleted, take it out of the state with terraform state rm. If a name was changed, put it back.",
+    ),
+    ...followed.map((setting) => follow(subject, setting)),
+  ];
 }

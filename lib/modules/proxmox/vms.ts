@@ -21,7 +21,9 @@ import { Remembered } from "../../terraform/pins";
 import { checkProps } from "../../terraform/props";
 import { ProxmoxDownloadFile, ProxmoxVm } from "../../terraform/providers/proxmox";
 import { DataDisks } from "./data-disks";
-import { follow } from "./follow";
+import { follow, VmChecks } from "./follow";
+import { deleteOnlyIfNamed, Guests } from "./guests";
+import { IdClaims } from "./id-claims";
 
 /** `dependsOn` holds back the download: an image with extensions exists only once its schematic has been posted. */
 export interface ProxmoxVmsProps extends ProxmoxSite, TalosImage, Dependent {
@@ -31,6 +33,12 @@ export interface ProxmoxVmsProps extends ProxmoxSite, TalosImage, Dependent {
    * @default none
    */
   readonly notes?: Readonly<Record<string, string>>;
+  /**
+   * Also refuses a VM that has a node's id and name but was not made from this state, and a clone with Secure Boot
+   * keys. Set it for a new cluster: the state of an older one does not record which VMs it made. It may be an expression.
+   * @default false
+   */
+  readonly strict?: boolean | string;
 }
 
 const HOST = hcl`each.value.host`;
@@ -57,7 +65,7 @@ export class ProxmoxVms extends Construct {
       ...problem(["talosVersion"], talosVersionRule(props.talosVersion)),
       ...proxmoxProblems(props),
     ]);
-    const { clusterName, protection } = props;
+    const { clusterName, protection, strict = false } = props;
     // Proxmox stores tags in lower case and in order.
     const tags = (kind: string): string[] =>
       [...new Set(["talos", "kubernetes", "proxmox", kind, props.environment.toLowerCase()])].sort();
@@ -85,8 +93,18 @@ export class ProxmoxVms extends Construct {
     );
 
     if (props.templateVmId === undefined) this.images = this.download(Object.values(vms).map(({ host }) => host));
-    this.dataDisks = new DataDisks(this, "data", { clusterName, disks, protection });
-    this.vms = forEach(this.vmBlock(), vms);
+    const guests = new Guests(this, "guests");
+    this.dataDisks = new DataDisks(this, "data", { clusterName, disks, protection, guests });
+    const vmName = `${clusterName}-${EACH_KEY}`;
+    const claims = new IdClaims(this, "claim", {
+      ids: mapValues(vms, ({ vm_id }) => vm_id),
+      vmName,
+      guests,
+      strict,
+      after: [this.dataDisks.checks, ...(this.images ? [this.images] : [])],
+    });
+    this.vms = forEach(this.vmBlock(vmName, claims), vms);
+    new VmChecks(this, "checks", vms, placementConditions(hcl`${this.vms}[each.key]`, props));
     const idOf = (name: string): string => hcl`${this.vms}[${name}].id`;
     this.machines = mapValues(vms, ({ address }, name) => ({ address: hostOf(address), id: idOf(name) }));
     new Guard(this, "guard", { kind: "node", ids: mapValues(vms, (_, name) => idOf(name)), protection });
@@ -117,7 +135,7 @@ export class ProxmoxVms extends Construct {
     return forEach(image, hcl`toset(${sortedUnique(hosts)})`);
   }
 
-  private vmBlock(): ProxmoxVm {
+  private vmBlock(name: string, claims: IdClaims): ProxmoxVm {
     const { props, images } = this;
     const { templateVmId, templateHost = props.host, networkBridge = VM_DEFAULTS.networkBridge, vlanId } = props;
     const notes = sortedEntries(props.notes ?? {}).map(([key, value]) => `${key}: ${value}`);
@@ -127,7 +145,7 @@ export class ProxmoxVms extends Construct {
       {
         node_name: HOST,
         vm_id: hcl`each.value.vm_id`,
-        name: `${props.clusterName}-${EACH_KEY}`,
+        name,
         description: literal([`A Talos node of ${props.clusterName}, managed by Terraform.`, ...notes].join("\n\n")),
         tags: hcl`each.value.tags`,
         clone:
@@ -169,17 +187,20 @@ export class ProxmoxVms extends Construct {
         },
       },
       {
+        dependsOn: [claims.resource],
+        provisioners: [deleteOnlyIfNamed(name)],
         lifecycle: {
           ignoreChanges: [
             // What a VM was made from matters only then.
             ...["clone", "disk[0].import_from"],
             // Only the VM that owns the data disk can resize it.
             "disk[1].size",
-            // The postconditions watch these.
+            // The placement conditions watch these.
             ...["vm_id", "node_name", "network_device"],
             ...["disk[0].datastore_id", "efi_disk", "initialization[0].datastore_id"],
           ],
-          postcondition: placementConditions(networkBridge, vlanId),
+          precondition: [claims.beforeDestroy],
+          postcondition: images ? undefined : [secureBootCondition(props.strict ?? false)],
         },
       },
     );
@@ -198,14 +219,26 @@ export class ProxmoxVms extends Construct {
   }
 }
 
-function placementConditions(bridge: string, vlanId: number | undefined): Condition[] {
+function placementConditions(vm: string, site: ProxmoxSite): Condition[] {
+  const { networkBridge: bridge = VM_DEFAULTS.networkBridge, vlanId } = site;
   const fix = "make the change in Proxmox first, one node at a time, or rebuild the node";
-  const device = hcl`self.network_device[0]`;
+  const device = hcl`${vm}.network_device[0]`;
   return [
-    { what: "VM id", actual: hcl`self.vm_id`, wanted: hcl`each.value.vm_id`, fix: "rebuild the node" },
-    { what: "host", actual: hcl`self.node_name`, wanted: HOST, fix },
-    { what: "datastore", actual: hcl`self.disk[0].datastore_id`, wanted: DATASTORE, fix },
+    { what: "VM id", actual: hcl`${vm}.vm_id`, wanted: hcl`each.value.vm_id`, fix: "rebuild the node" },
+    { what: "host", actual: hcl`${vm}.node_name`, wanted: HOST, fix },
+    { what: "datastore", actual: hcl`${vm}.disk[0].datastore_id`, wanted: DATASTORE, fix },
     { what: "bridge", actual: hcl`${device}.bridge`, wanted: bridge, fix },
     { what: "VLAN (0 for none)", actual: hcl`coalesce(${device}.vlan_id, 0)`, wanted: vlanId ?? 0, fix },
   ].map((setting) => follow(`Node ${EACH_KEY}`, setting));
+}
+
+/** A clone keeps its template's EFI disk, whatever the provider is asked for. */
+function secureBootCondition(strict: boolean | string): Condition {
+  const id = hcl`each.value.vm_id`;
+  return condition(
+    hcl`!(${strict} && try(self.efi_disk[0].pre_enrolled_keys, false))`,
+    `Node ${EACH_KEY}: its EFI disk has pre-enrolled Secure Boot keys, which keep Talos from booting. A clone gets ` +
+      `them from its template, so remove the template's EFI disk. For this VM, run: qm stop ${id} && ` +
+      `qm set ${id} --efidisk0 ${DATASTORE}:1,efitype=4m,pre-enrolled-keys=0`,
+  );
 }

@@ -1,6 +1,6 @@
 import type { Construct } from "constructs";
 import { PROVIDER_VERSIONS } from "../../core/versions";
-import { BoundProvider, BoundResource, type Meta } from "./block";
+import { BoundDataSource, BoundProvider, BoundResource, type Meta } from "./block";
 
 export interface ProxmoxProviderArguments {
   readonly endpoint?: string;
@@ -109,5 +109,24 @@ export interface DownloadFileArguments {
 export class ProxmoxDownloadFile extends BoundResource<DownloadFileArguments> {
   constructor(scope: Construct, id: string, args: DownloadFileArguments, meta?: Meta) {
     super(scope, id, "proxmox_download_file", args, meta);
+  }
+}
+
+export interface GuestListArguments {
+  /** Empty or absent for every host. */
+  readonly node_name?: string;
+}
+
+/** Lists VMs and templates in `vms`. */
+export class DataProxmoxVms extends BoundDataSource<GuestListArguments> {
+  constructor(scope: Construct, id: string, args: GuestListArguments = {}, meta?: Meta) {
+    super(scope, id, "proxmox_virtual_environment_vms", args, meta);
+  }
+}
+
+/** Lists containers in `containers`. */
+export class DataProxmoxContainers extends BoundDataSource<GuestListArguments> {
+  constructor(scope: Construct, id: string, args: GuestListArguments = {}, meta?: Meta) {
+    super(scope, id, "proxmox_virtual_environment_containers", args, meta);
   }
 }
