@@ -4,7 +4,7 @@ import { errors, shipped, synth, warnings } from "../support/variables";
 import { CREATED_IN_AZURE, EVERY_SETTING, withAutoNodes } from "../support/vcluster";
 
 let base: any;
-beforeAll(async () => (base = await shipped("auto-nodes")));
+beforeAll(async () => (base = withAutoNodes(await shipped("auto-nodes"), { activated: true })));
 
 const AZURE = "providers.ms-azure";
 const TENANT = "tenants.team-a";
@@ -192,7 +192,10 @@ test("other spellings give the same bytes", () => {
 });
 
 test("warnings cover the licence, the example host, and providers that would compete in a tenant", () => {
-  expect(advice({})).toEqual([expect.stringContaining("example name"), expect.stringContaining("first deploy")]);
+  expect(advice({ activated: undefined })).toEqual([
+    expect.stringContaining("example name"),
+    expect.stringContaining("first deploy"),
+  ]);
   const settled = { host: "vcluster.corp.test", activated: true };
   expect(advice(settled)).toEqual([]);
   expect(advice({ ...settled, ...IN_AWS })).toEqual([

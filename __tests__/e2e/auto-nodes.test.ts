@@ -12,7 +12,15 @@ import {
 import { checkNothingLeft, checkPlanIsEmpty, inventory, must, Rig, shippedVariables, type Graph } from "./rig";
 import { valuesOf } from "./rig/project";
 import { credentialsFor, LOAD_BALANCER, playPlatform } from "./rig/vcluster/platform";
-import { ANY_SECRET, credentialsLike, inPlatform, instances, read, secretsOf } from "./support/auto-nodes";
+import {
+  ANY_SECRET,
+  AZURE_SECRET,
+  credentialsLike,
+  inPlatform,
+  instances,
+  read,
+  secretsOf,
+} from "./support/auto-nodes";
 import { addressesOf, hasRealChart, validateStrictly } from "./support/karpenter";
 
 const variables = shippedVariables("auto-nodes");
@@ -25,15 +33,26 @@ function expectDestroyOrder(graph: Graph, ...addresses: string[]) {
 
 describeUpstream("envs/auto-nodes.tfvars", () => {
   let rig: Rig, env: NodeJS.ProcessEnv, before: string[], certificate: unknown, printed: string, outputs: any;
+  let firstOutputs: any;
   beforeAll(async () => {
-    env = await credentialsFor(variables);
-    rig = await Rig.start({ name: "auto-nodes", variables, env });
+    rig = await Rig.start({ name: "auto-nodes", variables });
     certificate = await playPlatform(rig);
     before = await inventory(rig.aws);
-    printed = (await rig.deploy()).output;
+    await rig.deploy();
+    firstOutputs = await rig.outputs();
+
+    env = await credentialsFor(variables);
+    Object.assign(rig.env, env);
+    await rig.edit(withAutoNodes(await valuesOf(variables), { activated: true }));
+    printed = (await rig.apply()).output;
     outputs = await rig.outputs();
   });
   afterAll(() => rig?.stop());
+
+  test("as shipped it deploys with no credentials, and says how to activate it", () => {
+    expect(firstOutputs.vcluster_next_steps).toContain("Then set auto_nodes.activated = true and deploy again.");
+    expect(outputs.vcluster_next_steps).toBeUndefined();
+  });
 
   test("the platform answers on 443 alone, with the certificate for its host", async () => {
     const { items } = await read(rig, "services");
@@ -74,7 +93,7 @@ describeUpstream("envs/auto-nodes.tfvars", () => {
   });
 
   test("each provider has one labelled Secret, with its credentials as typed", async () => {
-    expect(await secretsOf(rig, "ms-azure")).toEqual([credentialsLike("ARM_")]);
+    expect(await secretsOf(rig, "ms-azure")).toEqual([AZURE_SECRET]);
     expect(await secretsOf(rig, "aws-ec2")).toEqual([credentialsLike("AWS_")]);
     expect(await secretsOf(rig, "gcp-compute")).toEqual([credentialsLike("GOOGLE_")]);
   });
@@ -123,7 +142,7 @@ describeUpstream("envs/auto-nodes.tfvars", () => {
       return must(rig.kubectl(["patch", "virtualclusterinstance", "team-a", "-n", "p-default", ...patch]));
     };
     await setFinalizers("rig.test/vms");
-    for (const name of Object.keys(env)) env[name] = undefined;
+    for (const name of Object.keys(env)) rig.env[name] = undefined;
     await rig.edit({ enable_deletion_protection: false });
     let ended = false;
     const destroy = rig.destroy().finally(() => (ended = true));
@@ -142,7 +161,7 @@ describeUpstream("envs/auto-nodes.tfvars", () => {
 describe("with create_credentials", () => {
   let rig: Rig;
   beforeAll(async () => {
-    const edited = withAutoNodes(await valuesOf(variables), CREATED_IN_AZURE);
+    const edited = withAutoNodes(await valuesOf(variables), { ...CREATED_IN_AZURE, activated: true });
     rig = await Rig.start({ name: "azure", variables: JSON.stringify(edited) });
   });
   afterAll(() => rig?.stop());

@@ -14,7 +14,7 @@ import {
 
 let base: any, plain: Template, full: Template;
 beforeAll(async () => {
-  base = await shipped("auto-nodes");
+  base = withAutoNodes(await shipped("auto-nodes"), { activated: true });
   plain = synth(base);
   full = synth(withAutoNodes(base, { ...EVERY_SETTING, ...CREATED_IN_AZURE }));
 });
@@ -222,4 +222,20 @@ test("the addresses that hold state are a promise", () => {
       "terraform_data.tenant_team-a_pinned",
     ]),
   );
+});
+
+test("envs/auto-nodes.tfvars is a first deploy: the platform, with no provider, tenant or credential", async () => {
+  const first = synth(await shipped("auto-nodes"));
+  expect(first.release("vcluster-platform")).toBeDefined();
+  expect(["NodeProvider", "VirtualClusterInstance"].flatMap((kind) => objects(first, kind))).toEqual([]);
+  expect(Object.keys(first.json.variable ?? {})).toEqual([]);
+});
+
+test("Azure's Secret alone turns off the registration of resource providers, wherever its credentials come from", () => {
+  for (const template of [plain, full]) {
+    const releases = Object.entries(template.blocks("helm_release")).filter(([, release]) =>
+      /ARM_RESOURCE_PROVIDER_REGISTRATIONS\W+none/.test(JSON.stringify(release)),
+    );
+    expect(releases.map(([name]) => name)).toEqual(["provider_ms-azure_credentials"]);
+  }
 });

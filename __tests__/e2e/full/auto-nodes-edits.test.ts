@@ -10,7 +10,15 @@ import {
 import { checkPlanIsEmpty, Rig, shippedVariables, type Plan } from "../rig";
 import { valuesOf } from "../rig/project";
 import { CREDENTIALS, credentialsFor, LOAD_BALANCER, playPlatform } from "../rig/vcluster/platform";
-import { ANY_SECRET, credentialsLike, inPlatform, instances, read, secretsOf } from "../support/auto-nodes";
+import {
+  ANY_SECRET,
+  AZURE_SECRET,
+  credentialsLike,
+  inPlatform,
+  instances,
+  read,
+  secretsOf,
+} from "../support/auto-nodes";
 import { realChanges } from "../support/plans";
 
 /** The guards that refused a plan, as `block key`. */
@@ -77,7 +85,7 @@ describeUpstream("auto_nodes, from the first deploy on", () => {
     expect(Object.values(parse(valuesTextOf(tenants[2])).controlPlane.service.annotations)).toContainEqual(
       expect.stringMatching(/^subnet-\w+,subnet-\w+$/),
     );
-    expect(await secretsOf(rig, "ms-azure")).toEqual([credentialsLike("ARM_")]);
+    expect(await secretsOf(rig, "ms-azure")).toEqual([AZURE_SECRET]);
     expect(await secretsOf(rig, "aws-ec2")).toEqual([credentialsLike("AWS_")]);
     await checkPlanIsEmpty(rig);
   });

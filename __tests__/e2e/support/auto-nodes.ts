@@ -19,5 +19,7 @@ export async function secretsOf(rig: Rig, provider: string) {
 export const credentialsLike = (prefix: string) =>
   Object.fromEntries(Object.entries(CREDENTIALS).filter(([key]) => key.startsWith(prefix)));
 
+export const AZURE_SECRET = { ...credentialsLike("ARM_"), ARM_RESOURCE_PROVIDER_REGISTRATIONS: "none" };
+
 /** The rig's secrets as typed, and the base64 in which they reach Helm. */
 export const ANY_SECRET = /rig~azure|aws\+secret|google-secret|eyJzdHJpbmdEYXRh/;

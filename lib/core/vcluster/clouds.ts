@@ -33,6 +33,8 @@ export interface Cloud {
   /** The range of the network that each tenant gets. */
   readonly vpcCidr: string;
   readonly credentials: readonly CredentialKey[];
+  /** Further environment variables for the templates, which go into the credentials' Secret. */
+  readonly environment?: Readonly<Record<string, string>>;
   readonly typeRule: Rule<string>;
   isArm(type: string): boolean;
 }
@@ -63,6 +65,8 @@ export const CLOUDS: Readonly<Record<CloudName, Cloud>> = {
       { key: "ARM_SUBSCRIPTION_ID", holds: "the subscription's id, a GUID", pattern: GUID },
       { key: "ARM_TENANT_ID", holds: "the Entra tenant's id, a GUID", pattern: GUID },
     ],
+    // By default azurerm registers dozens of resource providers, which a role in one resource group may not do.
+    environment: { ARM_RESOURCE_PROVIDER_REGISTRATIONS: "none" },
     typeRule: patternRule(/^Standard_[A-Z][\w-]+$/, "not an Azure VM size; write one such as Standard_D2s_v5"),
     // A p among the letters after the number of vCPUs.
     isArm: (type) => /^Standard_[A-Z]+[\d-]+[a-z]*p/.test(type),

@@ -93,7 +93,7 @@ export class ProviderCredentials extends Construct {
     dependsOn: readonly ITerraformDependable[],
     sourceOf: (key: string) => string,
   ): ITerraformDependable {
-    const { provider, namespace } = this.props;
+    const { provider, cloud, namespace } = this.props;
     const name = `credentials-${provider}`;
     // A value read from a file ends in a line break, which no cloud accepts.
     const trimmed = (key: string): string => hcl`trimspace(${values[key]})`;
@@ -103,7 +103,7 @@ export class ProviderCredentials extends Construct {
       name,
       namespace: PLATFORM_NAMESPACE,
       objects: { secret: { apiVersion: "v1", kind: "Secret", metadata } },
-      sensitiveFields: { secret: { stringData } },
+      sensitiveFields: { secret: { stringData: { ...CLOUDS[cloud].environment, ...stringData } } },
       preconditions: this.keys.map((wanted) =>
         condition(
           matches(trimmed(wanted.key), wanted),
