@@ -34,10 +34,14 @@ describe("envs/omni.tfvars", () => {
   });
 
   test("omnictl checks the name before any machine boots, then applies the classes and the template", () => {
+    const instancesOf = (labels: RegExp) => expect.stringMatching(`^get machinestatus .*${labels.source}.*instanceid`);
     expect(lines()).toEqual([
+      instancesOf(/NodeType=worker/),
+      instancesOf(/NodeType=control-plane/),
       `get clusters ${IDS}`,
       `get clusters --selector cdktf-clusters/owner=omni.eu-west-1 ${IDS}`,
       expect.stringMatching(/^get machinestatus --selector /),
+      `get machinestatus --selector omni.sidero.dev/cluster=demo-omni,omni.sidero.dev/disconnected ${IDS}`,
       `cluster template validate --file ${FILES}/cluster-template.yaml`,
       `apply --file ${FILES}/machine-classes.yaml`,
       `cluster template sync --file ${FILES}/cluster-template.yaml`,
@@ -45,7 +49,7 @@ describe("envs/omni.tfvars", () => {
     ]);
     const { calls } = rig.omnictl;
     expect(new Set(calls.map(({ endpoint }) => endpoint))).toEqual(new Set(["https://omni.example.com"]));
-    expect([calls[1]!.running, calls[5]!.running]).toEqual([[], MACHINES]);
+    expect([calls[3]!.running, calls[8]!.running]).toEqual([[], MACHINES]);
   });
 
   test("every machine boots with the join config, and with tags that EC2 allows in the metadata", async () => {

@@ -42,10 +42,7 @@ test.each<[object, RegExp]>([
   [{ ...OMNI, allowed_admin_cidrs: ["10.1.0.0/16"] }, /^allowed_admin_cidrs: .* no load balancer/],
   [{ ...OMNI, nlb_internal: true }, /^nlb_internal .* no load balancer/],
   [{ ...OMNI, cluster_endpoint_host: "k8s.corp.net" }, /^cluster_endpoint_host .* no load balancer/],
-  [
-    { ...OMNI, worker_patches: ["machine: {install: {disk: /dev/sdb}}"] },
-    /^worker_patches\[0\]: remove machine.install/,
-  ],
+  [{ ...OMNI, worker_patches: ["machine: {acceptedCAs: []}"] }, /^worker_patches\[0\]: remove machine.acceptedCAs/],
   [
     {
       ...OMNI,
@@ -126,10 +123,11 @@ describe("Omni", () => {
     const commands = (variables: object) => {
       const template = synth({ ...OMNI, ...variables });
       const provisioners = template.all("terraform_data").flatMap((block) => block.provisioner ?? []);
-      return [...provisioners.map((each) => each["local-exec"].command), template.only("data.external").program[2]];
+      const programs = template.all("data.external").map(({ program }) => program[2]);
+      return [...provisioners.map((each) => each["local-exec"].command), ...programs];
     };
     const other = { cluster_name: "other", environment: "b", omni_endpoint: "https://b.net", ...pool() };
-    expect(commands({})).toHaveLength(7);
+    expect(commands({})).toHaveLength(9);
     expect(commands(other)).toEqual(commands({}));
   });
 });

@@ -19,6 +19,7 @@ import type { Compute } from "../modules/aws/compute";
 import type { Ebs } from "../modules/aws/ebs";
 import { OmniClasses, type OmniClassesProps } from "../modules/omni/classes";
 import { OmniCluster, type OmniClusterProps } from "../modules/omni/cluster";
+import { TerminatedMachines } from "../modules/omni/terminated";
 import { poolPatches } from "../modules/talos/patches";
 import { hcl } from "../terraform/expressions";
 import { addPoolAddons } from "./pool-addons";
@@ -87,12 +88,17 @@ export class OmniAwsStack extends TalosAwsBase {
       metadataOptions.instanceMetadataTags = "enabled";
     }
 
+    const terminated = new TerminatedMachines(this, "omni_terminated", {
+      ...classes.props,
+      workers: { KubernetesCluster: v.cluster_name, NodeType: "worker" },
+    });
     this.cluster = new OmniCluster(this, "omni_cluster", {
       classes,
       talosVersion: v.talos_version,
       kubernetesVersion: v.kubernetes_version,
       ...machineSetsOf(v),
       secretPatches: hcl`${secretPatchesVariable(this).value}`,
+      terminatedMachines: terminated.ids,
       protection: protectionOf(v),
       dependsOn: [this.compute.instances, this.ebs.attachments, ...pools.map((pool) => pool.group)],
     });

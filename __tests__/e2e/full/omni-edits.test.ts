@@ -112,7 +112,7 @@ describe("a cluster in Omni", () => {
     expect((await rig.plan(["-destroy"])).error).toContain(
       "Resource terraform_data.omni_cluster has lifecycle.prevent_destroy",
     );
-    expect(lines().filter((line) => !line.startsWith("kubeconfig"))).toEqual([]);
+    expect(lines().filter((line) => !/^(kubeconfig|get) /.test(line))).toEqual([]);
   });
 
   test("removed workers leave Omni while they run, and a removed control plane holds the sync back", async () => {
@@ -124,7 +124,7 @@ describe("a cluster in Omni", () => {
     });
     await rig.edit({ worker_pools: {}, nodes: { "cp-01": CONTROL_PLANE }, remove_nodes: ["cp-02", "wn-01"] });
     const failure = await rig.apply().then(String, String);
-    const [dropped] = Object.entries(omni.machines).find(([, { tags }]) => tags.Name === "edits-cp-02")!;
+    const dropped = Object.values(omni.machines).find(({ tags }) => tags.Name === "edits-cp-02")!.uuid;
     expect(failure).toContain(`omnictl delete link ${dropped}`);
     expect(lines().filter((line) => /^delete link|sync/.test(line))).toEqual([expect.stringContaining("delete link")]);
     for (const [set, machine] of [["batch"], ["general"], ["fixed-workers", "wn-01"]]) {
@@ -132,7 +132,7 @@ describe("a cluster in Omni", () => {
       expect(running).toContain(`edits-${machine ?? set}`);
     }
 
-    Reflect.deleteProperty(omni.machines, dropped);
+    omni.deleteLink(dropped);
     await rig.apply();
     expect([omni.sets, omni.classes].map(Object.keys)).toEqual([["edits-control-planes"], ["edits.control-planes"]]);
     expect(omni.sets["edits-control-planes"]!.machineClass.size).toBe(1);

@@ -17,7 +17,7 @@ export const workerSetNameRule: Rule<string> = (name) =>
 const OWNED_BY_OMNI = [
   ...["id", "token", "secret", "ca", "acceptedCAs", "serviceAccount"].map((key) => `cluster.${key}`),
   ...["aescbc", "secretbox"].map((cipher) => `cluster.${cipher}EncryptionSecret`),
-  ...["token", "ca", "acceptedCAs", "install.disk"].map((key) => `machine.${key}`),
+  ...["token", "ca", "acceptedCAs"].map((key) => `machine.${key}`),
 ];
 
 const TALOS_API_ROLES = "machine.features.kubernetesTalosAPIAccess.allowedRoles";

@@ -16,6 +16,7 @@ import { selectorWordRule, type OmniClasses } from "./classes";
 import {
   DELETE_CLUSTER,
   DELETE_MACHINE_SET,
+  DELETE_TERMINATED,
   onCreate,
   onDestroy,
   REFUSE_DROPPED_CONTROL_PLANES,
@@ -37,6 +38,11 @@ export interface OmniClusterProps extends Dependent {
    * @default none
    */
   readonly secretPatches?: string;
+  /**
+   * A token for a list of the ids of machines that are gone for good. Each sync first deletes them from Omni.
+   * @default none
+   */
+  readonly terminatedMachines?: string;
   /** @default on */
   readonly protection?: Protection;
 }
@@ -140,7 +146,7 @@ export class OmniCluster extends Construct {
   }
 
   private synchronise(): TerraformData {
-    const { classes, controlPlane, secretPatches } = this.props;
+    const { classes, controlPlane, secretPatches, terminatedMachines } = this.props;
     const { endpoint, controlPlanes } = classes.props;
     const template = hcl`file(${this.file})`;
     const dropped = [
@@ -150,6 +156,11 @@ export class OmniCluster extends Construct {
     ];
     const provisioners = [
       onCreate(REFUSE_DROPPED_CONTROL_PLANES, { OMNI_ENDPOINT: endpoint, DROPPED: dropped.join(",") }),
+      onCreate(DELETE_TERMINATED, {
+        OMNI_ENDPOINT: endpoint,
+        TERMINATED: terminatedMachines ? hcl`join(" ", ${terminatedMachines})` : "",
+        DISCONNECTED: `${selectorOf(this.inCluster)},omni.sidero.dev/disconnected`,
+      }),
       onCreate(SYNC, {
         OMNI_ENDPOINT: endpoint,
         CLASSES: classes.file,

@@ -29,6 +29,28 @@ export const REFUSE_DROPPED_CONTROL_PLANES = script(
   'test -z "$dropped"',
 );
 
+/** Takes the endpoint and two selectors, and answers as a program of the `external` provider. */
+export const PRINT_MACHINES = script(
+  'export OMNI_ENDPOINT="$1"',
+  `list() { omnictl get machinestatus --selector "$1" --output 'jsonpath={.metadata.id}{.spec.platformmetadata.instanceid}'; }`,
+  `encode() { echo "$1" | base64 | tr -d '\\n'; }`,
+  'workers=$(list "$2")',
+  'control_planes=$(list "$3")',
+  `printf '{"workers":"%s","control_planes":"%s"}' "$(encode "$workers")" "$(encode "$control_planes")"`,
+);
+
+/**
+ * Omni starts no upgrade while a machine of the cluster is disconnected. One that may come back is only reported, since
+ * the sync may be what undoes a failed upgrade.
+ */
+export const DELETE_TERMINATED = script(
+  'for id in $TERMINATED; do omnictl delete link "$id"; done',
+  `disconnected=$(omnictl get machinestatus --selector "$DISCONNECTED" ${IDS})`,
+  "for id in $disconnected; do",
+  '  echo "Warning: Omni starts no upgrade while machine $id is disconnected. Start its instance or, if that is gone for good, run: omnictl delete link $id" >&2',
+  "done",
+);
+
 const TEMPORARY_FOLDER = ["folder=$(mktemp -d)", `trap 'rm -rf "$folder"' EXIT`];
 
 export const SYNC = script(

@@ -1,6 +1,7 @@
 /** What Omni accepts as machine classes and cluster templates. It refuses unknown keys. */
 import { z } from "zod";
 import { configDocuments } from "../talos/cluster";
+import type { ConfigGenerator } from "../talos/generator";
 
 export type Labels = Record<string, string>;
 
@@ -66,3 +67,15 @@ export function readTemplate(text: string) {
 
 export type Template = ReturnType<typeof readTemplate>;
 export type MachineSet = Template["sets"][number];
+
+/** A set's config, with its patches in Omni's order. Throws what `talosctl validate --strict` finds. */
+export function configOf(generator: ConfigGenerator, template: Template, { kind, patches }: MachineSet) {
+  return generator.generate({
+    clusterName: template.name,
+    endpoint: "https://[fdae:41e4:649b:9303::1]:10000",
+    controlPlane: kind === "ControlPlane",
+    talosVersion: template.talos.version,
+    kubernetesVersion: template.kubernetes.version,
+    patches: [...patches].sort((a, b) => (a.idOverride < b.idOverride ? -1 : 1)).map(({ inline }) => inline),
+  });
+}

@@ -5,7 +5,7 @@ import type { Moto } from "../aws/moto";
 import { instances, readUserData } from "../aws/user-data";
 import type { Kubernetes } from "../kubernetes/kubernetes";
 import { ConfigGenerator } from "../talos/generator";
-import { matches, type Labels, type MachineSet, type Template } from "./files";
+import { configOf, matches, type Labels, type MachineSet, type Template } from "./files";
 import { launched } from "./instances";
 
 const document = (kind: string, fields: object) => stringify({ apiVersion: "v1alpha1", kind, ...fields });
@@ -17,12 +17,19 @@ export const JOIN_CONFIG = [
   document("KmsgLogConfig", { name: "omni-kmsg", url: "tcp://[fdae:41e4:649b:9303::1]:8092" }),
 ].join("---\n");
 
-interface Machine {
+export interface Machine {
+  /** Its id in Omni. */
+  uuid: string;
   /** Its instance's tags at the time that it joined. */
   tags: Labels;
   connected: boolean;
   /** The id of its machine set. */
   set?: string;
+  /** The Talos that it runs, once it is in a cluster. */
+  talosVersion?: string;
+  /** A test may cut a running machine off, or add one whose instance is in another account. */
+  cutOff?: boolean;
+  elsewhere?: boolean;
 }
 
 /** Omni's state. Its machines are moto's instances, and its one cluster is the rig's API server. */
@@ -35,6 +42,8 @@ export class Omni {
   /** By id, each with the config that its machines get. */
   sets: Record<string, MachineSet & { cluster: string; config: string }> = {};
   template?: Template;
+  /** Why a Talos upgrade stands still, in Omni's words. */
+  upgradeStep = "";
   private readonly tokens = new Set<string>();
   private readonly generator = new ConfigGenerator();
   private host?: string;
@@ -50,6 +59,7 @@ export class Omni {
     const cluster = set && this.sets[set]?.cluster;
     return {
       ...tags,
+      "omni.sidero.dev/platform": "aws",
       [`omni.sidero.dev/${connected ? "connected" : "disconnected"}`]: "",
       ...(cluster && { "omni.sidero.dev/cluster": cluster }),
     };
@@ -59,18 +69,19 @@ export class Omni {
     return Object.values(this.machines).filter((machine) => machine.set === set);
   }
 
-  /** Takes in new instances, notices terminated ones, and fills the machine sets. */
+  /** Takes in new instances, notices those that no longer run, fills the machine sets and upgrades them. */
   async reconcile() {
     const live = await instances(new EC2(this.moto.config));
     if (live.some(({ InstanceId }) => !this.machines[InstanceId!])) {
       const joining = (await readUserData(this.moto)).filter(({ text }) => text === JOIN_CONFIG).map(({ id }) => id);
       for (const { id, tags, metadata } of await launched(this.moto)) {
         const visible = metadata?.InstanceMetadataTags === "enabled" ? tags : {};
-        if (joining.includes(id)) this.machines[id] ??= { tags: visible, connected: true };
+        if (joining.includes(id)) this.machines[id] ??= { uuid: randomUUID(), tags: visible, connected: true };
       }
     }
     for (const [id, machine] of Object.entries(this.machines)) {
-      machine.connected = live.some(({ InstanceId }) => InstanceId === id);
+      const runs = live.some(({ InstanceId, State }) => InstanceId === id && State?.Name === "running");
+      machine.connected = (runs || Boolean(machine.elsewhere)) && !machine.cutOff;
       if (machine.set || !machine.connected) continue;
       machine.set = Object.entries(this.sets).find(
         ([set, { machineClass }]) =>
@@ -78,18 +89,26 @@ export class Omni {
           this.classes[machineClass.name]!.some((selector) => matches(selector, this.labelsOf(machine))),
       )?.[0];
     }
+    this.upgrade();
   }
 
-  /** A set's config, with its patches in Omni's order. Throws what `talosctl validate --strict` finds. */
-  configOf({ name, talos, kubernetes }: Template, { kind, patches }: MachineSet) {
-    return this.generator.generate({
-      clusterName: name,
-      endpoint: "https://[fdae:41e4:649b:9303::1]:10000",
-      controlPlane: kind === "ControlPlane",
-      talosVersion: talos.version,
-      kubernetesVersion: kubernetes.version,
-      patches: [...patches].sort((a, b) => (a.idOverride < b.idOverride ? -1 : 1)).map(({ inline }) => inline),
-    });
+  /**
+   * Each machine set may upgrade one machine at a time, less the number of machines in the whole cluster that are not
+   * ready. A disconnected machine is never ready.
+   */
+  private upgrade() {
+    const wanted = this.template?.talos.version;
+    const members = Object.keys(this.sets).flatMap((set) => this.membersOf(set));
+    const quota = 1 - members.filter(({ connected }) => !connected).length;
+    for (const machine of members) if (quota > 0 || !machine.talosVersion) machine.talosVersion = wanted;
+    const isDone = members.every(({ talosVersion }) => talosVersion === wanted);
+    this.upgradeStep = isDone ? "" : "waiting for the cluster to be ready";
+  }
+
+  /** A machine that is not there counts as deleted. */
+  deleteLink(uuid: string) {
+    const [id] = Object.entries(this.machines).find(([, machine]) => machine.uuid === uuid) ?? [];
+    if (id) Reflect.deleteProperty(this.machines, id);
   }
 
   async sync(template: Template) {
@@ -98,7 +117,7 @@ export class Omni {
     for (const set of template.sets) {
       const { name } = set.machineClass;
       if (!this.classes[name]) throw new Error(`machine class with name "${name}" doesn't exist`);
-      wanted[`${cluster}-${set.name}`] = { ...set, cluster, config: await this.configOf(template, set) };
+      wanted[`${cluster}-${set.name}`] = { ...set, cluster, config: await configOf(this.generator, template, set) };
     }
     for (const id of Object.keys(this.sets)) if (!wanted[id]) this.deleteSet(id);
     [this.sets, this.template, this.clusters[cluster]] = [wanted, template, template.labels];

@@ -1,4 +1,7 @@
-/** A recording `omnictl`. It knows the commands and flags of the real one that are listed here, and refuses all others. */
+/**
+ * A recording `omnictl`, which answers from the emulated Omni. It knows the commands and flags that are listed here, and
+ * refuses all others. The real one, if PROGRAMS_DIR has it, parses each command line first.
+ */
 import { once } from "node:events";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -8,8 +11,10 @@ import { parseArgs, type ParseArgsOptionsConfig } from "node:util";
 import type { Moto } from "../aws/moto";
 import type { Kubernetes } from "../kubernetes/kubernetes";
 import { freePort } from "../process";
-import { mapValues, type Values } from "../stand-in/values";
+import { findProgram } from "../programs";
+import type { Values } from "../stand-in/values";
 import { matches, readClasses, readTemplate, type Labels } from "./files";
+import { parseWithReal, validateTemplate } from "./offline";
 import { JOIN_CONFIG, Omni } from "./omni";
 
 const SERVICE_ACCOUNT_KEY = "rig-service-account-key";
@@ -29,28 +34,41 @@ type Command = [ParseArgsOptionsConfig, number, (omni: Omni, flags: Values, args
 
 const read = (cwd: string, file: string) => readFileSync(resolve(cwd, file), "utf8");
 
-const get = (all: (omni: Omni) => Record<string, Labels>): Command => [
+interface Resource {
+  metadata: { id: string; labels: Labels };
+  spec?: object;
+}
+
+/** omnictl prints each result of a JSONPath on a line of its own, and fails on a key that is missing. */
+function jsonpath(output: string, resource: Resource) {
+  if (!/^jsonpath=(\{(\.\w+)+\})+$/.test(output)) throw new Error(`rig: cannot print ${output}`);
+  const step = (value: Values, key: string) => {
+    if (value[key] === undefined) throw new Error(`error finding result for jsonpath: ${key} is not found`);
+    return value[key];
+  };
+  return [...output.matchAll(/\{\.(.+?)\}/g)].map(([, path]) => `${path!.split(".").reduce(step, resource)}\n`);
+}
+
+const get = (all: (omni: Omni) => Resource[]): Command => [
   { selector: text, output: text },
   0,
-  (omni, { selector, output }) => {
-    if (output !== "jsonpath={.metadata.id}") throw new Error(`rig: cannot print ${output}`);
-    const found = Object.entries(all(omni)).filter(([, labels]) => !selector || matches(selector, labels));
-    return found.map(([id]) => `${id}\n`).join("");
-  },
+  (omni, { selector, output }) =>
+    all(omni)
+      .filter(({ metadata }) => !selector || matches(selector, metadata.labels))
+      .flatMap((resource) => jsonpath(output, resource))
+      .join(""),
 ];
 
 const COMMANDS: Record<string, Command> = {
-  "get clusters": get((omni) => omni.clusters),
-  "get machinestatus": get((omni) => mapValues(omni.machines, (machine) => omni.labelsOf(machine))),
+  "get clusters": get((omni) => Object.entries(omni.clusters).map(([id, labels]) => ({ metadata: { id, labels } }))),
+  "get machinestatus": get((omni) =>
+    Object.entries(omni.machines).map(([instanceid, machine]) => ({
+      metadata: { id: machine.uuid, labels: omni.labelsOf(machine) },
+      spec: { platformmetadata: { instanceid } },
+    })),
+  ),
   apply: [{ file: text }, 0, (omni, { file }, _, cwd) => Object.assign(omni.classes, readClasses(read(cwd, file)))],
-  "cluster template validate": [
-    { file: text },
-    0,
-    (omni, { file }, _, cwd) => {
-      const template = readTemplate(read(cwd, file));
-      return Promise.all(template.sets.map((set) => omni.configOf(template, set)));
-    },
-  ],
+  "cluster template validate": [{ file: text }, 0, (_, { file }, __, cwd) => validateTemplate(resolve(cwd, file))],
   "cluster template sync": [{ file: text }, 0, (omni, { file }, _, cwd) => omni.sync(readTemplate(read(cwd, file)))],
   kubeconfig: [
     { cluster: text, "service-account": flag, user: text, ttl: text, merge: text },
@@ -67,8 +85,23 @@ const COMMANDS: Record<string, Command> = {
   ],
   "delete machineset": [{}, 1, (omni, _, [id]) => omni.deleteSet(id!)],
   "delete machineclass": [{}, 1, (omni, _, [id]) => omni.deleteClass(id!)],
-  "delete link": [{}, 1, (omni, _, [id]) => Reflect.deleteProperty(omni.machines, id!)],
+  "delete link": [{}, 1, (omni, _, [id]) => omni.deleteLink(id!)],
 };
+
+/** Gives what a command line does, or throws if omnictl would refuse it. */
+export function parseCommand(args: string[]) {
+  const line = args.join(" ");
+  const name = Object.keys(COMMANDS).find((known) => `${line} `.startsWith(`${known} `));
+  if (!name) throw new Error(`unknown command "${line}"`);
+  const [options, count, act] = COMMANDS[name]!;
+  const { values, positionals } = parseArgs({
+    args: args.slice(name.split(" ").length),
+    options,
+    allowPositionals: true,
+  });
+  if (positionals.length !== count) throw new Error(`accepts ${count} arg(s), received ${positionals.length}`);
+  return (omni: Omni, cwd: string) => act(omni, values, positionals, cwd);
+}
 
 /** The program on PATH. It passes its call on to the rig. */
 const client = (port: number) => `#!${process.execPath}
@@ -87,6 +120,7 @@ export class Omnictl {
   /** Calls that match this fail. */
   failing?: RegExp;
   readonly bin: string;
+  private readonly parsed = new Set<string>();
   private readonly server = createServer(async (incoming, outgoing) => {
     try {
       outgoing.end(await this.run((await json(incoming)) as Values));
@@ -128,16 +162,11 @@ export class Omnictl {
     if (this.failing?.test(line)) throw new Error("rig: Omni is unavailable");
     if (!endpoint || key !== SERVICE_ACCOUNT_KEY) throw new Error('context "default" has not been configured');
 
-    const name = Object.keys(COMMANDS).find((known) => line.startsWith(`${known} `));
-    if (!name) throw new Error(`unknown command "${line}"`);
-    const [options, count, act] = COMMANDS[name]!;
-    const { values, positionals } = parseArgs({
-      args: args.slice(name.split(" ").length),
-      options,
-      allowPositionals: true,
-    });
-    if (positionals.length !== count) throw new Error(`accepts ${count} arg(s), received ${positionals.length}`);
-    const printed = await act(this.omni, values, positionals, cwd);
+    // A link's id changes nothing for the parser, and there may be hundreds.
+    const shape = line.replace(/^(delete link) \S+$/, "$1");
+    if (findProgram("omnictl") && !this.parsed.has(shape)) await parseWithReal(args, cwd);
+    this.parsed.add(shape);
+    const printed = await parseCommand(args)(this.omni, cwd);
     return typeof printed === "string" ? printed : "";
   }
 }
