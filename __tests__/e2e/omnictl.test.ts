@@ -32,7 +32,9 @@ const saved = (text: string) => join(folderWith({ "template.yaml": text }), "tem
 
 /** The arguments of each omnictl command in a text, as a shell reads them with every variable set. */
 async function commandsIn(text: string) {
-  const lines = [...text.replaceAll("\\\n", "").matchAll(/omnictl ([a-z][^\n`|;)>#]*)/g)].map(([, line]) => line!);
+  const lines = [...text.replaceAll("\\\n", "").matchAll(/omnictl ([a-z][^\n`|;)>#]*)/g)].map(([, line]) =>
+    line!.trim(),
+  );
   const split = async (line: string) => {
     const words = line
       .replace(/<\w+$|\$\w+/g, "value")

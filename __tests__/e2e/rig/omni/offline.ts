@@ -1,5 +1,7 @@
 /** What omnictl does with no server: the real program if PROGRAMS_DIR has it, otherwise a stand-in. */
-import { readFileSync } from "node:fs";
+import { mkdtempSync, readFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { must, run } from "../process";
 import { findProgram } from "../programs";
 import { configDocuments } from "../talos/cluster";
@@ -43,6 +45,8 @@ export const validateTemplate = (file: string) => (findProgram("omnictl") ? real
  * parsed its arguments, before it connects to anything.
  */
 export async function parseWithReal(args: string[], cwd?: string) {
-  const { ok, output } = await run(findProgram("omnictl")!, args, { cwd });
+  // omnictl writes a default config at its first start, and calls may overlap.
+  const env = { HOME: mkdtempSync(join(tmpdir(), "omnictl-")) };
+  const { ok, output } = await run(findProgram("omnictl")!, args, { cwd, env });
   if (!ok && !output.includes('context "default" has not been configured')) throw new Error(output.trim());
 }
