@@ -41,12 +41,12 @@ export async function realValidate(file: string) {
 export const validateTemplate = (file: string) => (findProgram("omnictl") ? realValidate : standInValidate)(file);
 
 /**
- * Throws unless the real omnictl accepts a command line. It has no endpoint and no key here, so it stops once it has
- * parsed its arguments, before it connects to anything.
+ * Throws unless the real omnictl accepts a command line. Its key cannot be decoded, so it stops once it has parsed its
+ * arguments, before it connects to anything. With no key it would connect to its default endpoint.
  */
 export async function parseWithReal(args: string[], cwd?: string) {
   // omnictl writes a default config at its first start, and calls may overlap.
-  const env = { HOME: mkdtempSync(join(tmpdir(), "omnictl-")) };
+  const env = { HOME: mkdtempSync(join(tmpdir(), "omnictl-")), OMNI_SERVICE_ACCOUNT_KEY: "!" };
   const { ok, output } = await run(findProgram("omnictl")!, args, { cwd, env });
-  if (!ok && !output.includes('context "default" has not been configured')) throw new Error(output.trim());
+  if (!ok && !output.includes("illegal base64 data")) throw new Error(output.trim());
 }
