@@ -3,6 +3,7 @@ import { networkInterfaces } from "node:os";
 import { join } from "node:path";
 import { describeUpstream } from "../support/upstream";
 import { must, Rig, run } from "./rig";
+import { ageKubeconfig } from "./support/talos";
 
 describe("isolation", () => {
   test("leaves only loopback, and no inherited account, cluster or proxy", async () => {
@@ -37,7 +38,7 @@ const stack = {
       http: { source: "hashicorp/http" },
     },
   },
-  variable: { contract: { default: "v1.12" }, patch: { default: "machine: {}" } },
+  variable: { contract: { default: "v1.12" }, patch: { default: "machine: {}" }, timeout: { default: "10m" } },
   data: {
     talos_machine_configuration: {
       this: {
@@ -55,7 +56,7 @@ const stack = {
         ca_cert_pem: credential("ca_certificate"),
         client_cert_pem: credential("client_certificate"),
         client_key_pem: credential("client_key"),
-        retry: { attempts: 6, min_delay_ms: 1000, max_delay_ms: 1000 },
+        retry: { attempts: 8, min_delay_ms: 1000, max_delay_ms: 1000 },
       },
     },
   },
@@ -68,16 +69,20 @@ const stack = {
         machine_configuration_input: "${data.talos_machine_configuration.this.machine_configuration}",
       },
     },
-    talos_machine_bootstrap: { this: { ...node, depends_on: ["talos_machine_configuration_apply.this"] } },
+    talos_machine_bootstrap: {
+      this: { ...node, timeouts: { create: "${var.timeout}" }, depends_on: ["talos_machine_configuration_apply.this"] },
+    },
     talos_cluster_kubeconfig: { this: { ...node, depends_on: ["talos_machine_bootstrap.this"] } },
   },
   output: { version: { value: "${jsondecode(data.http.version.response_body).gitVersion}" } },
 };
 
-describeUpstream("the Talos stand-in", () => {
+describeUpstream("the talos provider, real or stand-in", () => {
   let rig: Rig;
   beforeAll(async () => {
     rig = await Rig.start({ name: "self-test", stack });
+    // The stack has one resource for the first config and for changes, which needs Talos 1.13's answer to a dry run.
+    await rig.talos.power([{ id: "only", address: node.node, version: "v1.13.0", mode: "cloud" }]);
     await rig.apply();
   });
   afterAll(() => rig?.stop());
@@ -97,9 +102,11 @@ describeUpstream("the Talos stand-in", () => {
     await rig.apply();
   });
 
-  test("fails an invalid machine config", async () => {
-    const { error } = await rig.plan(["-var", "patch=cluster: {network: {dnsDomain: not a domain}}"]);
-    expect(error).toContain("is not a valid DNS name");
+  test("plans an invalid machine config, which the node then refuses", async () => {
+    const invalid = ["-var", "patch=cluster: {network: {dnsDomain: not a domain}}"];
+    expect((await rig.plan(invalid)).error).toBeUndefined();
+    await expect(rig.apply(invalid)).rejects.toThrow(/InvalidArgument.*is\s+not\s+a\s+valid\s+DNS\s+name/s);
+    await rig.apply();
   });
 
   test("replaces the secrets when their version is lowered", async () => {
@@ -109,13 +116,13 @@ describeUpstream("the Talos stand-in", () => {
   });
 
   test("renews a kubeconfig that is due", async () => {
-    rig.talos.kubeconfigDue = true;
+    await ageKubeconfig(rig);
     expect((await rig.plan()).changes).toEqual({ "talos_cluster_kubeconfig.this": "update" });
     await rig.apply();
     expect(rig.talos.calls.at(-1)?.call).toBe("kubeconfig");
   });
 
-  test("plays an outage and an upgrade", async () => {
+  test("meets an outage and an upgrade", async () => {
     await rig.kubernetes.down();
     expect((await rig.plan()).error).toContain("connection refused");
     await rig.kubernetes.up();
@@ -130,11 +137,13 @@ describeUpstream("the Talos stand-in", () => {
   });
 
   test("refuses a second bootstrap", async () => {
-    await expect(rig.apply(["-replace=talos_machine_bootstrap.this"])).rejects.toThrow("AlreadyExists");
+    await expect(rig.apply(["-replace=talos_machine_bootstrap.this", "-var=timeout=5s"])).rejects.toThrow(
+      "AlreadyExists",
+    );
   });
 });
 
-describeUpstream("the stand-in's schema", () => {
+describeUpstream("the talos provider's schema", () => {
   const secretsOnly = (version: string, secrets: object) => ({
     terraform: { required_providers: { talos: { source: "siderolabs/talos", version } } },
     resource: { talos_machine_secrets: { this: secrets } },

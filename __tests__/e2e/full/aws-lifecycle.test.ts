@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { describeUpstream } from "../../support/upstream";
 import { checkNothingLeft, checkPlanIsEmpty, checkUserData, configDocuments, inventory, must, Rig, run } from "../rig";
 import { changeOf, realChanges } from "../support/plans";
+import { ageKubeconfig, talosctl } from "../support/talos";
 import { clients, fixedNodes } from "../support/talos-aws";
 
 const TEXT = 'a ${b} %{c} $${d} "e" \\f $& {{g}}';
@@ -110,11 +111,17 @@ describeUpstream("the life of a cluster on AWS", () => {
     ]);
     expect(await volume()).toMatchObject({ VolumeId, Attachments: [{ InstanceId: now["wn-01"]!.InstanceId }] });
     expect(bootstraps()).toHaveLength(1);
+    const onLiveNode = ["--nodes", now["cp-02"]!.PrivateIpAddress!];
+    const members = (await talosctl(rig, [...onLiveNode, "etcd", "members"])).stdout.split("\n");
+    const [, dead] = members.find((line) => line.includes(`//${old["cp-01"]!.PrivateIpAddress}:`))!.split(/\s+/);
+    await talosctl(rig, [...onLiveNode, "etcd", "remove-member", dead!]);
+    expect(rig.talos.etcd!.members).toHaveLength(3);
     await rig.edit({ rebuild_nodes: [] });
     expect(realChanges(await rig.plan())).toEqual({});
   });
 
   test("the first control plane and a worker go in a working order, and the kubeconfig still works", async () => {
+    await talosctl(rig, ["--nodes", (await fixedNodes(rig))["cp-01"]!.PrivateIpAddress!, "etcd", "leave"]);
     const requests = actions().length;
     await rig.edit({ nodes: { "cp-02": CONTROL_PLANE, "cp-03": CONTROL_PLANE }, remove_nodes: ["cp-01", "wn-01"] });
     await rig.apply();
@@ -130,7 +137,7 @@ describeUpstream("the life of a cluster on AWS", () => {
   });
 
   test("the kubeconfig is renewed from a control plane that still exists", async () => {
-    rig.talos.kubeconfigDue = true;
+    await ageKubeconfig(rig);
     await rig.apply();
     expect(rig.talos.calls.findLast(({ call }) => call === "kubeconfig")!.node).toBe(
       (await fixedNodes(rig))["cp-02"]!.PrivateIpAddress,

@@ -3,11 +3,13 @@ import { describeUpstream } from "../../support/upstream";
 import { CONFIG, deployed, INSTALL, readConfig } from "../support/on-premises";
 import { appliesEdits, FOUR, plansEdits, trippedGuards, withNodes } from "../support/on-premises-edits";
 import { each, realChanges } from "../support/plans";
+import { talosctl } from "../support/talos";
 
 describeUpstream("editing a deployed bare-metal cluster", () => {
   const variables = { ...withNode(METAL, "wn-01", { data_disk: { serial: "D34" } }), cni: "flannel" };
   const rig = deployed("edits", JSON.stringify(variables), (started) => started.apply());
-  const reset = (node: string) => rig().talos.reset({ node, endpoint: node });
+  const reset = (node: string) =>
+    talosctl(rig(), ["--endpoints", node, "--nodes", node, "reset", "--reboot"]).then(() => undefined);
   const platform = {
     machine: "terraform_data.servers",
     guards: ["servers_guard", "servers_data_guard"] as [string, string],

@@ -2,6 +2,7 @@ import { METAL, PROXMOX, server, vm, withNode } from "../../support/on-premises"
 import { describeUpstream } from "../../support/upstream";
 import { checkPlanIsEmpty, Rig, unprotectAndDestroy, type RigOptions } from "../rig";
 import { checkNodeConfigs, checkProxmoxIsEmpty, proxmoxOf } from "../rig/on-premises";
+import { failure } from "../rig/talos/protocol";
 import { readConfig } from "../support/on-premises";
 
 async function withRig(variables: object, use: (rig: Rig) => Promise<void>, more: Partial<RigOptions> = {}) {
@@ -53,9 +54,15 @@ describeUpstream("clusters of one node", () => {
     };
     const variables = { ...METAL, bond_mode: "lacp", vlan_id: 30, nodes: { solo } };
     return withRig(variables, async (rig) => {
-      const refusal = new Error("InvalidArgument: no disks matched the expression");
-      jest.spyOn(rig.talos, "apply").mockRejectedValueOnce(refusal);
-      await expect(rig.apply()).rejects.toThrow("no disks matched");
+      // The rig's nodes have no list of disks to match a selector against.
+      const refusal = failure(
+        "INVALID_ARGUMENT",
+        "runtime configuration validation failed: no disks matched the expression",
+      );
+      rig.talos.shims.push(({ body }, next) =>
+        String(body.data).includes("MISTYPED") ? Promise.reject(refusal) : next(),
+      );
+      await expect(rig.apply()).rejects.toThrow(/no\s+disks\s+matched/);
 
       const corrected = withNode(variables, "solo", {
         install_disk: { wwid: "naa.5", bus_path: "/pci0", model: "X 1" },

@@ -1,6 +1,7 @@
 /** Addresses and names inside the rig's namespace. Each address goes on the loopback interface. */
+import { once } from "node:events";
 import { appendFileSync } from "node:fs";
-import { isIPv4 } from "node:net";
+import { createServer, isIPv4, type Server, type Socket } from "node:net";
 import { assertIsolated, hostsFile } from "./isolation";
 import { must, run } from "./process";
 
@@ -20,4 +21,36 @@ export async function claimHost(host: string) {
     appendFileSync(hostsFile(), `${names.get(host)} ${host}\n`);
   }
   return names.get(host)!;
+}
+
+export interface Route {
+  /** A name or an IPv4 address. */
+  host: string;
+  port: number;
+  /** Gets each connection before anything is read from it. */
+  accept(socket: Socket): void;
+}
+
+/** TCP ports that open and close as emulated machines come and go. A closed one refuses connections. */
+export class Ports {
+  private readonly servers = new Map<string, Server>();
+  private routes = new Map<string, Route>();
+
+  /** Leaves exactly these open, and cuts no connection. Of two routes at one place the later counts. Await each call. */
+  async open(routes: Route[]) {
+    this.routes = new Map(routes.map((route) => [`${route.host}:${route.port}`, route]));
+    for (const [place, server] of this.servers) {
+      if (this.routes.has(place)) continue;
+      server.close();
+      this.servers.delete(place);
+    }
+    for (const [place, { host, port }] of this.routes) {
+      if (this.servers.has(place)) continue;
+      const server = createServer({ pauseOnConnect: true }, (socket) =>
+        this.routes.get(place)!.accept(socket.on("error", () => undefined)),
+      );
+      await once(server.listen(port, await claimHost(host)), "listening");
+      this.servers.set(place, server);
+    }
+  }
 }

@@ -213,6 +213,7 @@ export class Rig {
     const backend = { local: { path: `../../../terraform.${this.options.name}.tfstate` } };
     return {
       resource: this.charts.length > 0 ? { helm_release: releases } : undefined,
+      provider: this.uses("talos") ? { talos: { image_factory_url: this.services.factory.url } } : undefined,
       terraform: this.options.keepBackend ? undefined : { backend },
     };
   }

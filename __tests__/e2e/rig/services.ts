@@ -1,6 +1,5 @@
 import { imagesFor, type Image } from "./aws/images";
 import { Moto } from "./aws/moto";
-import { findInstance } from "./aws/user-data";
 import { Kubernetes } from "./kubernetes/kubernetes";
 import { Omnictl } from "./omni/omnictl";
 import { ProxmoxApi } from "./proxmox/api";
@@ -8,19 +7,22 @@ import { ProxmoxHost } from "./proxmox/host";
 import type { Behaviour } from "./stand-in/behaviour";
 import { serve, type StandIn } from "./stand-in/server";
 import type { Values } from "./stand-in/values";
-import { TalosCluster, type Machine } from "./talos/cluster";
+import { TalosCluster } from "./talos/cluster";
+import { SchematicFactory } from "./talos/factory";
+import { Machines } from "./talos/machines";
 import { talosProvider } from "./talos/provider";
-import { Servers } from "./talos/servers";
+import { realProgram, releaseFor } from "./talos/releases";
 
 /** What a stack's providers talk to. Each service starts when a stack first requires its provider. */
 export class Services {
   readonly kubernetes: Kubernetes;
+  readonly factory = new SchematicFactory();
   moto?: Moto;
   talos?: TalosCluster;
   proxmox?: ProxmoxHost;
   omnictl?: Omnictl;
   private proxmoxApi?: ProxmoxApi;
-  private servers?: Servers;
+  private machines?: Machines;
   private readonly standIns = new Map<string, StandIn & { constraint: string }>();
 
   constructor(
@@ -65,29 +67,31 @@ export class Services {
         [stack.provider.proxmox].flat()[0].endpoint,
       );
     }
-    if (variables.platform === "metal") (this.servers ??= new Servers()).rack(variables.nodes);
-    if (required.talos) {
-      const cluster = (this.talos ??= new TalosCluster(
-        variables.platform === "metal" ? "metal" : "cloud",
-        this.kubernetes,
-        (address) => this.findMachine(address),
-      ));
-      await this.play("siderolabs/talos", required.talos.version, (constraint) => talosProvider(constraint, cluster));
-    }
+    if (required.talos) await this.provideTalos(required.talos.version, variables);
   }
 
   async stop() {
     for (const standIn of this.standIns.values()) standIn.stop();
     this.omnictl?.stop();
     this.proxmoxApi?.stop();
+    this.factory.stop();
+    await this.talos?.stop();
     await Promise.all([this.moto?.stop(), this.kubernetes.stop()]);
   }
 
-  /** A stack with no machines of any kind has one at every address. */
-  private async findMachine(address: string): Promise<Machine | undefined> {
-    const { proxmox, servers, moto } = this;
-    if (!proxmox && !servers && !moto) return { id: address, trueDryRun: true };
-    return (await proxmox?.find(address)) ?? servers?.find(address) ?? (moto && findInstance(moto, address));
+  /** Terraform finds a real release in its mirror, unless a stand-in is attached. */
+  private async provideTalos(constraint: string, variables: Values) {
+    const cluster = (this.talos ??= new TalosCluster(
+      variables.platform === "metal" ? "metal" : "cloud",
+      this.kubernetes,
+    ));
+    await (this.machines ??= new Machines(cluster)).follow(variables, this.moto, this.proxmox);
+    await this.factory.start();
+    const release = releaseFor(constraint);
+    cluster.realProvider = Boolean(realProgram(release));
+    if (!cluster.realProvider) return this.play("siderolabs/talos", constraint, () => talosProvider(release, cluster));
+    this.standIns.get("siderolabs/talos")?.stop();
+    this.standIns.delete("siderolabs/talos");
   }
 
   /** A new version constraint brings a new stand-in, as it would a new provider. */

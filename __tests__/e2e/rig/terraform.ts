@@ -2,6 +2,7 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { must, Program } from "./process";
 import type { Values } from "./stand-in/values";
+import { mirrorRealReleases } from "./talos/releases";
 import { providerMirror } from "./tools";
 
 export type Engine = "terraform" | "tofu";
@@ -33,7 +34,10 @@ export class Terraform {
     private readonly context: () => { env: NodeJS.ProcessEnv; settings: unknown },
   ) {
     this.cliConfig = join(scratch, "terraformrc");
-    writeFileSync(this.cliConfig, `provider_installation {\n  filesystem_mirror { path = "${providerMirror()}" }\n}\n`);
+    const mirrors = [providerMirror(), mirrorRealReleases(scratch)].map(
+      (path) => `  filesystem_mirror { path = "${path}" }\n`,
+    );
+    writeFileSync(this.cliConfig, `provider_installation {\n${mirrors.join("")}}\n`);
   }
 
   get env() {

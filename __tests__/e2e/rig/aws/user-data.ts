@@ -43,10 +43,3 @@ export async function readUserData(moto: Moto): Promise<UserData[]> {
   }
   return found;
 }
-
-/** The instance with this private address, and the machine config it booted with. */
-export async function findInstance(moto: Moto, address: string) {
-  const ec2 = new EC2(moto.config);
-  const instance = (await instances(ec2)).find(({ PrivateIpAddress }) => PrivateIpAddress === address);
-  return instance && { id: instance.InstanceId!, bootConfig: (await userDataOf(ec2, instance)).text || undefined };
-}

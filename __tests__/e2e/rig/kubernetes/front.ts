@@ -13,13 +13,22 @@ interface Props {
   admitsToken: (token: string) => boolean;
 }
 
+/** Keeps the user and groups of a client certificate that is not an administrator's. */
+function impersonation(socket: TLSSocket) {
+  const { CN, O = [] } = socket.getPeerCertificate().subject;
+  const groups = [O].flat();
+  return groups.includes("system:masters") ? {} : { "impersonate-user": CN, "impersonate-group": groups };
+}
+
 /** Passes everything on to kube-apiserver, and changes only the version that it reports. */
 export function createFront({ apiPort, ca, server, admin, version, admitsToken }: Props) {
   return createServer({ ...server, ca, requestCert: true, rejectUnauthorized: false }, (incoming, outgoing) => {
-    const { method, url: path = "/", headers } = incoming;
-    // The rig issues client certificates to administrators only. Other callers go on as they came.
-    const token = headers.authorization?.replace("Bearer ", "") ?? "";
-    const identity = (incoming.socket as TLSSocket).authorized || admitsToken(token) ? admin : {};
+    const { method, url: path = "/" } = incoming;
+    const socket = incoming.socket as TLSSocket;
+    // The front vouches for a certificate, and for a token that it admits. Any other token goes on as it came.
+    const token = incoming.headers.authorization?.replace("Bearer ", "") ?? "";
+    const identity = socket.authorized || admitsToken(token) ? admin : {};
+    const headers = { ...incoming.headers, ...(socket.authorized && impersonation(socket)) };
     const forwarded = request({ host: "127.0.0.1", port: apiPort, method, path, headers, ca, ...identity }, (reply) => {
       if (reply.statusCode !== 200 || !/^\/version\/?(\?|$)/.test(path)) {
         outgoing.writeHead(reply.statusCode!, reply.headers).flushHeaders();
@@ -33,6 +42,7 @@ export function createFront({ apiPort, ca, server, admin, version, admitsToken }
         () => outgoing.destroy(),
       );
     });
+    outgoing.on("close", () => outgoing.writableFinished || forwarded.destroy());
     incoming.pipe(forwarded.on("error", () => outgoing.destroy()));
   });
 }

@@ -1,11 +1,14 @@
 import { once } from "node:events";
 import { mkdtempSync, writeFileSync } from "node:fs";
 import type { Server } from "node:https";
+import type { Socket } from "node:net";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { stringify } from "yaml";
-import { freePort, must, Program, run } from "../process";
+import { freePort, Program } from "../process";
+import { plainSettings, startApiServer, untilReady, type ApiServerSettings, type Place } from "./api-server";
 import { createFront } from "./front";
-import { createAuthority, issueAdmin, issueServer, type KeyPair } from "./pki";
+import { issueAdmin, issueServer, type KeyPair } from "./pki";
 
 /** The certificates and the key are base64 of PEM. */
 export interface Credentials {
@@ -30,20 +33,40 @@ export function kubeconfigText(name: string, credentials: Credentials) {
   return stringify(kubeconfig, { lineWidth: 0 });
 }
 
-/** A real kube-apiserver and etcd, behind a front that plays the cluster's endpoint. Nothing runs until `boot`. */
+export const credentialsOf = (host: string, authority: KeyPair, client: KeyPair): Credentials => ({
+  host,
+  ca_certificate: btoa(authority.cert),
+  client_certificate: btoa(client.cert),
+  client_key: btoa(client.key),
+});
+
+interface Booted extends Place {
+  settings: ApiServerSettings;
+  front: Server;
+  names: string[];
+  apiServer?: Program;
+}
+
+/** A real kube-apiserver and etcd, behind a front that emulates the cluster's endpoint. Nothing runs until `boot`. */
 export class Kubernetes {
-  /** What `/version` reports, such as "v1.34.1". Set it to play `talosctl upgrade-k8s`. */
+  /** What `/version` reports, such as "v1.34.1". Set it to emulate `talosctl upgrade-k8s`. */
   version = "";
   /** How long the endpoint refuses connections after `boot`. */
   startupSeconds = 3;
   /** Which bearer tokens are an administrator's. */
   admitsToken: (token: string) => boolean = () => false;
-  /** Starts what lives as long as one cluster does, once its API server is ready, and gives what stops it. */
+  /**
+   * Starts what lives as long as one cluster does, once its API server is ready, and gives what stops it. A restart of
+   * the API server does not call either.
+   */
   attach?: () => Promise<() => Promise<void>>;
+  /** Each is awaited after `isUp` has changed. */
+  readonly listeners: (() => void | Promise<void>)[] = [];
   private stopAttached?: () => Promise<void>;
   private readonly port = freePort();
+  private readonly apiPort = freePort();
   private programs: Program[] = [];
-  private booted?: { dir: string; ca: string; front: Server };
+  private booted?: Booted;
   private opening?: NodeJS.Timeout;
 
   constructor(private readonly scratch: string) {}
@@ -53,40 +76,61 @@ export class Kubernetes {
     return join(this.cluster.dir, "kubeconfig");
   }
 
+  /** Whether the endpoint takes connections. */
+  get isUp() {
+    return this.booted?.front.listening ?? false;
+  }
+
   /** Starts an empty cluster. */
-  async boot(version: string) {
+  async boot(version: string, given?: ApiServerSettings) {
     await this.stop();
     this.version = version;
+    const settings = given ?? (await plainSettings());
+    const { authority } = settings;
     const dir = mkdtempSync(join(this.scratch, "kubernetes-"));
-    const ca = (await createAuthority(dir)).cert;
-    const [server, admin] = await Promise.all([issueServer(dir), issueAdmin(dir)]);
-    const apiPort = freePort();
+    const [server, admin] = await Promise.all([issueServer(authority, ["127.0.0.1"]), issueAdmin(authority)]);
     const live = { version: () => this.version, admitsToken: (token: string) => this.admitsToken(token) };
-    this.booted = { dir, ca, front: createFront({ apiPort, ca, server, admin, ...live }) };
-    writeFileSync(this.kubeconfig, kubeconfigText("rig", this.credentials(apiPort, admin)), { mode: 0o600 });
+    const front = createFront({ apiPort: this.apiPort, ca: authority.cert, server, admin, ...live });
+    const [etcd, peer] = [`http://127.0.0.1:${freePort()}`, `http://127.0.0.1:${freePort()}`];
+    this.booted = { dir, port: this.apiPort, etcd, settings, front, names: [] };
+    const credentials = credentialsOf(`https://127.0.0.1:${this.apiPort}`, authority, admin);
+    writeFileSync(this.kubeconfig, kubeconfigText("rig", credentials), { mode: 0o600 });
 
-    const [etcd, peer] = [freePort(), freePort()].map((port) => `http://127.0.0.1:${port}`);
     this.spawn("etcd", [
       `--listen-client-urls=${etcd}`,
       `--advertise-client-urls=${etcd}`,
       `--listen-peer-urls=${peer}`,
     ]);
-    const apiServer = this.spawn("kube-apiserver", [
-      ...[`--etcd-servers=${etcd}`, "--bind-address=127.0.0.1", `--secure-port=${apiPort}`],
-      ...[
-        "--advertise-address=127.0.0.1",
-        "--endpoint-reconciler-type=none",
-        "--service-cluster-ip-range=10.96.0.0/12",
-      ],
-      ...["--tls-cert-file=server.crt", "--tls-private-key-file=server.key", "--client-ca-file=ca.crt"],
-      ...["--service-account-key-file=server.crt", "--service-account-signing-key-file=server.key"],
-      ...["--service-account-issuer=rig", "--anonymous-auth=false", "--authorization-mode=RBAC", "--allow-privileged"],
-    ]);
-    await apiServer.until(() => must(run("kubectl", ["--kubeconfig", this.kubeconfig, "get", "--raw", "/readyz"])));
+    await this.runApiServer();
     this.startComponent("kube-scheduler");
     this.startComponent("kube-controller-manager", ["--root-ca-file=ca.crt"]);
     this.stopAttached = await this.attach?.();
     this.opening = setTimeout(() => void this.up(), this.startupSeconds * 1000);
+  }
+
+  /** Restarts the API server if the settings differ. The cluster keeps its objects, its port and its authority. */
+  async configure(given: ApiServerSettings) {
+    const { cluster } = this;
+    const settings = { ...given, authority: cluster.settings.authority };
+    if (isDeepStrictEqual(settings, cluster.settings)) return;
+    cluster.settings = settings;
+    await cluster.apiServer?.kill();
+    await this.runApiServer();
+  }
+
+  /** Makes the endpoint's certificate valid for these host names and addresses. */
+  async certify(names: string[]) {
+    const { cluster } = this;
+    if (isDeepStrictEqual(names, cluster.names)) return;
+    cluster.names = names;
+    const { authority } = cluster.settings;
+    cluster.front.setSecureContext({ ...(await issueServer(authority, ["127.0.0.1", ...names])), ca: authority.cert });
+  }
+
+  /** Takes a connection that reached the endpoint at another of its addresses. */
+  accept(socket: Socket) {
+    if (this.isUp) this.cluster.front.emit("connection", socket);
+    else socket.resetAndDestroy();
   }
 
   /** Runs a further part of the control plane until the rig stops. */
@@ -96,23 +140,26 @@ export class Kubernetes {
 
   /** A new administrator's certificate for the endpoint. */
   async newCredentials() {
-    return this.credentials(this.port, await issueAdmin(this.cluster.dir));
+    const { authority } = this.cluster.settings;
+    return credentialsOf(`https://127.0.0.1:${this.port}`, authority, await issueAdmin(authority));
   }
 
   /** Makes the endpoint answer. */
   async up() {
     clearTimeout(this.opening);
-    const { front } = this.cluster;
-    if (!front.listening) await once(front.listen(this.port, "127.0.0.1"), "listening");
+    if (this.isUp) return;
+    await once(this.cluster.front.listen(this.port, "127.0.0.1"), "listening");
+    for (const listener of this.listeners) await listener();
   }
 
   /** Makes the endpoint refuse connections. The cluster keeps its objects. */
   async down() {
     clearTimeout(this.opening);
-    const front = this.booted?.front;
-    if (!front?.listening) return;
+    if (!this.isUp) return;
+    const { front } = this.cluster;
     front.close().closeAllConnections();
     await once(front, "close");
+    for (const listener of this.listeners) await listener();
   }
 
   async stop() {
@@ -128,13 +175,11 @@ export class Kubernetes {
     return this.booted;
   }
 
-  private credentials(port: number, { cert, key }: KeyPair): Credentials {
-    return {
-      host: `https://127.0.0.1:${port}`,
-      ca_certificate: btoa(this.cluster.ca),
-      client_certificate: btoa(cert),
-      client_key: btoa(key),
-    };
+  private async runApiServer() {
+    const { cluster } = this;
+    cluster.apiServer = await startApiServer(cluster, cluster.settings);
+    this.programs.push(cluster.apiServer);
+    await untilReady(cluster.apiServer, this.kubeconfig);
   }
 
   private spawn(command: string, args: string[]) {

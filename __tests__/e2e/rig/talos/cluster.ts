@@ -1,137 +1,216 @@
-import { isDeepStrictEqual } from "node:util";
-import { parseAllDocuments } from "yaml";
+import type { Socket } from "node:net";
 import type { Kubernetes } from "../kubernetes/kubernetes";
+import { Ports, type Route } from "../network";
 import type { Values } from "../stand-in/values";
-import { validateConfig, type TalosMode } from "./talosctl";
+import { Apid, type TalosRequest } from "./apid";
+import { ControlPlane } from "./control-plane";
+import { Etcd } from "./etcd";
+import { perform } from "./methods";
+import { TalosNode, type Machine } from "./node";
+import { TALOS_PORT } from "./protocol";
+import type { TalosMode } from "./talosctl";
+
+export { configDocuments } from "./config";
 
 export interface TalosCall {
   /** "start" is no call: a Proxmox VM was switched on. */
-  call: "start" | "apply" | "bootstrap" | "kubeconfig" | "reset";
+  call: "start" | "apply" | "bootstrap" | "kubeconfig" | "reboot" | "shutdown" | "upgrade" | "reset";
   node: string;
   endpoint: string;
   /** For an apply: the mode sent to the node, the config, and whether the node rebooted for it. */
   mode?: string;
   config?: string;
   rebooted?: boolean;
+  /** For an upgrade. */
+  image?: string;
 }
 
-export interface Machine {
-  id: string;
-  /** Without one it waits in maintenance mode. */
-  bootConfig?: string;
-  /** Set if it has this address only before, or only after, it gets a config. */
-  only?: "maintenance" | "configured";
-  /** In maintenance mode it answers a dry run truly, as Talos does from 1.13. */
-  trueDryRun?: boolean;
+/** A load balancer's listener. The targets are machines, by id. */
+export interface Forward {
+  host: string;
+  port: number;
+  targets: { id: string; port: number }[];
 }
 
-/** The machine at an address, if there is one. */
-export type FindMachine = (address: string) => Promise<Machine | undefined>;
+/** Gets each request before its node does. It may fail the call, before or after `next` has carried it out. */
+export type TalosShim = (request: TalosRequest, next: () => Promise<Values | undefined>) => Promise<Values | undefined>;
 
-type Target = Pick<TalosCall, "node" | "endpoint">;
+const KUBERNETES_PORT = 6443;
 
-export const configDocuments = (config: string): Values[] => parseAllDocuments(config).map((doc) => doc.toJS());
-
-const mainDocument = (config: string) => configDocuments(config).find((doc) => doc?.version === "v1alpha1")!;
-
-/** What Talos 1.12 changes on a running node, besides `debug`, `cluster` and every other document. */
-const LIVE_MACHINE = `ca acceptedCAs time certSANs install network sysfs sysctls logging controlPlane kubelet kernel
-  registries pods seccompProfiles nodeAnnotations nodeLabels nodeTaints`.split(/\s+/);
-const LIVE_FEATURES = ["kubernetesTalosAPIAccess", "kubePrism", "hostDNS", "imageCache", "nodeAddressSortAlgorithm"];
-
-function fixedAtBoot(config: string) {
-  const without = (object: Values | undefined, keys: string[]) =>
-    Object.fromEntries(Object.entries(object ?? {}).filter(([key]) => !keys.includes(key)));
-  const document = mainDocument(config);
-  return [
-    without(document, ["debug", "cluster", "machine"]),
-    without(document.machine, [...LIVE_MACHINE, "features"]),
-    without(document.machine?.features, LIVE_FEATURES),
-  ];
-}
-
-/** The nodes behind the Talos API. Where the real provider retries until its timeout, these fail at once. */
+/** The emulated nodes, their etcd, and the addresses at which they and Kubernetes answer. */
 export class TalosCluster {
   /** Every call that changed a node or fetched a kubeconfig, in order. */
   readonly calls: TalosCall[] = [];
-  /** Makes the kubeconfig's certificate due for renewal, until an apply renews it. */
-  kubeconfigDue = false;
-  private readonly applied = new Map<string, string | undefined>();
-  private readonly bootstrapped = new Set<string>();
+  readonly shims: TalosShim[] = [];
+  /** Each is awaited after `configuredNodes` may have changed. */
+  readonly listeners: (() => void | Promise<void>)[] = [];
+  /** Hosts of the user's own that lead to the load balancer, or without one to the control planes. */
+  readonly aliases = new Set<string>();
+  /** Whether Terraform runs the real talos provider, and not the stand-in. */
+  realProvider = false;
+  /** How long a rebooting node refuses connections. */
+  rebootSeconds = 1;
+  /** Present from the bootstrap on. */
+  etcd?: Etcd;
+  private readonly apids = new Map<TalosNode, Apid>();
+  private readonly nodes = new Map<string, TalosNode>();
+  private readonly controlPlane: ControlPlane;
+  private readonly ports = new Ports();
+  private powered = new Set<string>();
+  private forwards: Forward[] = [];
+  private opened: Promise<unknown> = Promise.resolve();
+  private turn = 0;
+  private stopped = false;
 
   constructor(
     readonly mode: TalosMode,
     private readonly kubernetes: Kubernetes,
-    private readonly findMachine: FindMachine,
-  ) {}
+  ) {
+    this.controlPlane = new ControlPlane(kubernetes);
+    kubernetes.listeners.push(() => this.update());
+  }
+
+  /** The nodes that are up with a config. On AWS, `id` is the instance's. */
+  configuredNodes() {
+    const configured = this.up.filter(({ running }) => running);
+    return configured.map(({ machine, address, running }) => ({ id: machine.id, address, config: running!.text }));
+  }
+
+  /** The node at an address, even if it is down. */
+  node(address: string) {
+    const node = this.reachable(address) ?? [...this.nodes.values()].findLast((found) => found.address === address);
+    if (!node) throw new Error(`No machine is at ${address}.`);
+    return node;
+  }
 
   /** The config that a node runs. A staged one does not count. */
-  async runningConfig(node: string) {
-    return this.configOf(await this.machine(node));
+  async runningConfig(address: string) {
+    return this.node(address).running?.text;
   }
 
-  /** What a dry run says. In maintenance mode Talos 1.12 leaves the answer's mode at zero, which stands for "reboot". */
-  async needsReboot(node: string, config: string) {
-    const machine = await this.machine(node);
-    const running = this.configOf(machine);
-    if (running === undefined) return !machine.trueDryRun;
-    return !isDeepStrictEqual(fixedAtBoot(running), fixedAtBoot(config));
+  /** Resolves when the ports are as the nodes' state has them. */
+  connected() {
+    return this.opened;
   }
 
-  async apply(target: Target, mode: string, config: string) {
-    await validateConfig(config, this.mode);
-    const inMaintenance = (await this.runningConfig(target.node)) === undefined;
-    if (inMaintenance && ["staged", "no_reboot"].includes(mode)) {
-      throw new Error(`Unimplemented: apply configuration --mode='${mode}' is not supported in maintenance mode`);
+  /** Waits also for the API server to follow the configs, and throws its output if it does not start with them. */
+  async settled() {
+    await Promise.all([this.opened, this.controlPlane.followed]);
+    if (this.controlPlane.error) throw this.controlPlane.error;
+  }
+
+  /** Says which machines are switched on. One that returns keeps what is on its disk. */
+  power(machines: Machine[]) {
+    const before = this.powered;
+    this.powered = new Set(machines.map(({ id }) => id));
+    for (const id of before) if (!this.powered.has(id)) this.nodes.get(id)!.powerOff();
+    for (const machine of machines) {
+      const node = this.nodes.get(machine.id) ?? this.add(machine);
+      node.machine = machine;
+      if (!before.has(machine.id)) node.boot();
     }
-    const needsReboot = !inMaintenance && (await this.needsReboot(target.node, config));
-    if (needsReboot && mode === "no_reboot") {
-      throw new Error("InvalidArgument: this config change can't be applied in immediate mode");
-    }
-    if (mode !== "staged") this.applied.set((await this.machine(target.node)).id, config);
-    const rebooted = mode === "reboot" || (mode === "auto" && needsReboot);
-    this.calls.push({ call: "apply", ...target, mode, config, rebooted });
+    return this.update();
   }
 
-  async bootstrap(target: Target) {
-    const cluster = await this.controlPlane(target.node);
-    if (this.bootstrapped.has(cluster.id)) throw new Error("AlreadyExists: etcd data directory is not empty");
-    this.bootstrapped.add(cluster.id);
-    this.calls.push({ call: "bootstrap", ...target });
-    await this.kubernetes.boot(cluster.apiServer.image.split(":").at(-1));
+  forward(forwards: Forward[]) {
+    this.forwards = forwards;
+    return this.update();
   }
 
-  /** Gives the cluster's name and an administrator's new credentials. */
-  async kubeconfig(target: Target) {
-    const cluster = await this.controlPlane(target.node);
-    if (!this.bootstrapped.has(cluster.id)) throw new Error("FailedPrecondition: the cluster is not bootstrapped");
-    this.calls.push({ call: "kubeconfig", ...target });
-    this.kubeconfigDue = false;
-    return { name: cluster.clusterName as string, credentials: await this.kubernetes.newCredentials() };
+  async stop() {
+    this.stopped = true;
+    for (const node of this.nodes.values()) node.powerOff();
+    await this.opened;
+    await Promise.all([this.ports.open([]), this.controlPlane.followed]);
   }
 
-  async reset(target: Target) {
-    this.applied.set((await this.machine(target.node)).id, undefined);
-    this.calls.push({ call: "reset", ...target });
+  get controlPlanes() {
+    return this.up.filter(({ running }) => running?.isControlPlane);
   }
 
-  private configOf({ id, bootConfig }: Machine) {
-    return this.applied.has(id) ? this.applied.get(id) : bootConfig;
+  /** The node that answers to an address or a host name. */
+  reachable(host: string) {
+    const holder = this.serving.find(({ running }) => running!.vip === host);
+    return holder ?? this.up.findLast(({ address, hostname }) => address === host || hostname === host);
   }
 
-  private async machine(node: string) {
-    const machine = await this.findMachine(node);
-    const elsewhere = machine?.only === (machine && this.configOf(machine) ? "maintenance" : "configured");
-    if (!machine || elsewhere) throw new Error(`Unavailable: no machine runs at ${node}`);
-    return machine;
+  async answer(request: TalosRequest) {
+    const pass = (index: number): Promise<Values | undefined> =>
+      this.shims[index]?.(request, () => pass(index + 1)) ?? perform(request, this);
+    return pass(0).finally(() => this.update());
   }
 
-  /** The `cluster` section of a control plane's config. */
-  private async controlPlane(node: string): Promise<Values> {
-    const config = await this.runningConfig(node);
-    if (!config) throw new Error(`Unavailable: ${node} has no machine config yet`);
-    const { machine, cluster } = mainDocument(config);
-    if (machine.type !== "controlplane") throw new Error(`FailedPrecondition: ${node} is not a control plane`);
-    return cluster;
+  record(call: TalosCall["call"], { node, endpoint }: TalosRequest, details: Partial<TalosCall> = {}) {
+    this.calls.push({ call, node: node.address, endpoint, ...details });
+  }
+
+  async bootstrap(node: TalosNode) {
+    this.etcd = new Etcd(node);
+    await this.controlPlane.start(node).catch((error) => {
+      this.etcd = node.etcdMemberId = undefined;
+      throw error;
+    });
+  }
+
+  /** A node with a config comes after one without, and so keeps an address that both have. */
+  private get up() {
+    const up = [...this.nodes.values()].filter(({ isUp }) => isUp);
+    return [...up.filter(({ running }) => !running), ...up.filter(({ running }) => running)];
+  }
+
+  /** The control planes that can serve Kubernetes and hold the VIP. Both need etcd's quorum. */
+  private get serving() {
+    return this.etcd?.hasQuorum ? this.etcd.active.map(({ node }) => node) : [];
+  }
+
+  private add(machine: Machine) {
+    const node = new TalosNode(machine).on("change", () => void this.update());
+    this.nodes.set(machine.id, node);
+    this.apids.set(node, new Apid(node, this));
+    return node;
+  }
+
+  private async update() {
+    if (this.stopped) return;
+    const apply = async () => {
+      this.etcd?.admit(this.up);
+      this.controlPlane.follow(this.serving);
+      await this.ports.open(this.routes());
+      for (const listener of this.listeners) await listener();
+    };
+    await (this.opened = this.opened.then(apply, apply));
+  }
+
+  /** What takes a connection to a node's port, if anything listens there. */
+  private acceptorOf(node: TalosNode | undefined, port: number) {
+    if (port === TALOS_PORT && node?.isUp) return (socket: Socket) => this.apids.get(node)!.accept(socket);
+    if (port !== KUBERNETES_PORT || !this.kubernetes.isUp || !this.serving.includes(node!)) return undefined;
+    return (socket: Socket) => this.kubernetes.accept(socket);
+  }
+
+  /** A host passes each connection to the next of its targets that listens, and refuses it if none does. */
+  private routes(): Route[] {
+    const direct = (host: string, nodes: TalosNode[]) =>
+      [TALOS_PORT, KUBERNETES_PORT].map((port) => ({
+        host,
+        port,
+        targets: nodes.map(({ machine: { id } }) => ({ id, port })),
+      }));
+    const holder = this.serving.find(({ running }) => running!.vip);
+    const aliased = (host: string) =>
+      this.forwards.length > 0
+        ? this.forwards.map((forward) => ({ ...forward, host }))
+        : direct(host, this.controlPlanes);
+    const forwards = [
+      ...[...this.aliases].flatMap(aliased),
+      ...this.up.flatMap((node) => direct(node.address, [node])),
+      ...(holder ? direct(holder.running!.vip!, [holder]) : []),
+      ...this.forwards,
+    ];
+    return forwards.flatMap(({ host, port, targets }) => {
+      const acceptors = targets.flatMap((target) => this.acceptorOf(this.nodes.get(target.id), target.port) ?? []);
+      const accept = (socket: Socket) => acceptors[this.turn++ % acceptors.length]!(socket);
+      return acceptors.length > 0 ? { host, port, accept } : [];
+    });
   }
 }

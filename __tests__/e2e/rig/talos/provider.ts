@@ -1,25 +1,23 @@
-/** Plays siderolabs/talos 0.10 and 0.11. */
+/** Stands in for siderolabs/talos 0.10 and 0.11. It fails at once where the real provider retries until its timeout. */
+import { X509Certificate } from "node:crypto";
 import { readFileSync } from "node:fs";
 import semver from "semver";
-import { stringify } from "yaml";
-import { kubeconfigText } from "../kubernetes/kubernetes";
+import { parse, stringify } from "yaml";
 import type { Behaviour, DataSource, Resource } from "../stand-in/behaviour";
 import { readSchema } from "../stand-in/schema";
 import { isKnown, UNKNOWN, type Values } from "../stand-in/values";
+import { callNode, readKubeconfig } from "./client";
 import type { TalosCluster } from "./cluster";
+import { canonicalSchematic } from "./factory";
+import type { Release } from "./releases";
 import * as talosctl from "./talosctl";
 
-/** Each release's defaults come from the Talos library it is built on. */
-const RELEASES = [
-  { version: "0.11.0", schema: "v0.11", contract: "v1.13", kubernetes: "1.36.0" },
-  { version: "0.10.1", schema: "v0.10", contract: "v1.12", kubernetes: "1.35.0" },
-];
-type Release = (typeof RELEASES)[number];
+/** Calls the node that a resource names, as its credentials allow. */
+type Call = (resource: Values, method: string, request?: Values) => Promise<Values[]>;
 
 const APPLY_MODES = ["auto", "reboot", "no_reboot", "staged", "staged_if_needing_reboot"];
 
-const target = ({ node, endpoint }: Values) => ({ node, endpoint });
-const targetKnown = (config: Values) => isKnown(target(config));
+const targetKnown = ({ node, endpoint }: Values) => isKnown([node, endpoint]);
 const defaultEndpoint = (config: Values) => (targetKnown(config) ? { endpoint: config.endpoint ?? config.node } : {});
 
 function checkOneOf(config: Values, name: string, allowed: string[]) {
@@ -46,7 +44,7 @@ function machineSecrets(release: Release): Resource {
   };
 }
 
-function machineConfiguration(release: Release, cluster: TalosCluster): DataSource {
+function machineConfiguration(release: Release): DataSource {
   return {
     async validate(config) {
       checkOneOf(config, "machine_type", ["controlplane", "worker"]);
@@ -59,8 +57,6 @@ function machineConfiguration(release: Release, cluster: TalosCluster): DataSour
       };
       const installer = `ghcr.io/siderolabs/installer:${release.contract}.0`;
       const text = await talosctl.generateConfig({ ...config, ...versions }, installer);
-      // Stricter than the real provider: user data reaches a node without passing through an apply.
-      await talosctl.validateConfig(text, cluster.mode);
       return { ...versions, id: config.cluster_name, machine_configuration: text };
     },
   };
@@ -80,16 +76,29 @@ const clientConfiguration: DataSource = {
   },
 };
 
-function configurationApply(release: Release, cluster: TalosCluster): Resource {
-  const resolveMode = async ({ apply_mode: mode, node }: Values, prior: Values | null, text: string) => {
+function configurationApply(release: Release, call: Call): Resource {
+  const resolveMode = async (config: Values, prior: Values | null, text: string) => {
+    const mode = config.apply_mode;
     if (mode !== "staged_if_needing_reboot") return typeof mode === "string" ? mode : "auto";
     if (prior?.machine_configuration === text) return prior.resolved_apply_mode;
+    const dryRun = { data: Buffer.from(text), mode: "AUTO", dryRun: true };
     // When its dry run fails, the real provider warns and falls back to auto.
-    return (await cluster.needsReboot(node, text).catch(() => false)) ? "staged" : "auto";
+    const [answer] = await call({ ...config, ...defaultEndpoint(config) }, "ApplyConfiguration", dryRun).catch(
+      () => [],
+    );
+    return answer?.messages[0].mode === "REBOOT" ? "staged" : "auto";
   };
   const apply = async (planned: Values) => {
-    await cluster.apply(target(planned), planned.resolved_apply_mode, planned.machine_configuration);
+    const request = {
+      data: Buffer.from(planned.machine_configuration),
+      mode: planned.resolved_apply_mode.toUpperCase(),
+    };
+    await call(planned, "ApplyConfiguration", request);
     return { id: "machine_configuration_apply" };
+  };
+  const reset = async ({ on_destroy: { graceful, reboot }, ...prior }: Values) => {
+    const systemPartitionsToWipe = ["STATE", "EPHEMERAL"].map((label) => ({ label, wipe: true }));
+    await call(prior, "Reset", { graceful: graceful ?? true, reboot, systemPartitionsToWipe });
   };
   return {
     computed: ["endpoint"],
@@ -111,38 +120,50 @@ function configurationApply(release: Release, cluster: TalosCluster): Resource {
     },
     create: apply,
     update: apply,
-    delete: (prior) => (prior.on_destroy?.reset ? cluster.reset(target(prior)) : undefined),
+    delete: (prior) => (prior.on_destroy?.reset ? reset(prior) : undefined),
   };
 }
 
-function bootstrap(cluster: TalosCluster): Resource {
+function bootstrap(call: Call): Resource {
   const state = { id: "machine_bootstrap" };
   return {
     computed: ["endpoint"],
     stable: ["id"],
     plan: ({ config }) => defaultEndpoint(config),
-    create: (planned) => cluster.bootstrap(target(planned)).then(() => state),
+    create: (planned) => call(planned, "Bootstrap").then(() => state),
     import: () => state,
   };
 }
 
-function kubeconfig(cluster: TalosCluster): Resource {
+/** Whether the certificate in the state ends within the renewal duration, which the stand-in takes in hours only. */
+function isDue(prior: Values, duration: string) {
+  const { validTo } = new X509Certificate(atob(prior.kubernetes_client_configuration.client_certificate));
+  return Date.parse(validTo) < Date.now() + parseFloat(duration) * 3_600_000;
+}
+
+function kubeconfig(call: Call): Resource {
   const unknown = { host: UNKNOWN, ca_certificate: UNKNOWN, client_certificate: UNKNOWN, client_key: UNKNOWN };
   const fetch = async (planned: Values) => {
-    const { name, credentials } = await cluster.kubeconfig(target(planned));
+    const text = readKubeconfig(await call(planned, "Kubeconfig"));
+    const { clusters, users } = parse(text);
     return {
-      id: name,
-      kubeconfig_raw: kubeconfigText(name, credentials),
-      kubernetes_client_configuration: credentials,
+      id: clusters[0].name,
+      kubeconfig_raw: text,
+      kubernetes_client_configuration: {
+        host: clusters[0].cluster.server,
+        ca_certificate: clusters[0].cluster["certificate-authority-data"],
+        client_certificate: users[0].user["client-certificate-data"],
+        client_key: users[0].user["client-key-data"],
+      },
     };
   };
   return {
     computed: ["endpoint"],
     defaults: { certificate_renewal_duration: "720h" },
     stable: ["id", "kubeconfig_raw", "kubernetes_client_configuration"],
-    plan: ({ config, prior }) => ({
+    plan: ({ config, prior, planned }) => ({
       ...defaultEndpoint(config),
-      ...(prior && cluster.kubeconfigDue && targetKnown(config)
+      ...(prior && targetKnown(config) && isDue(prior, planned.certificate_renewal_duration)
         ? { kubeconfig_raw: UNKNOWN, kubernetes_client_configuration: unknown }
         : {}),
     }),
@@ -151,23 +172,22 @@ function kubeconfig(cluster: TalosCluster): Resource {
   };
 }
 
-/** The Image Factory hashes its own serialization, so this id is the real one only for YAML already in that form. */
-const schematicId = (planned: Values) => ({ id: talosctl.sha256(planned.schematic || "customization: {}\n") });
+const schematicId = (planned: Values) => ({ id: canonicalSchematic(planned.schematic ?? "").id });
 
-export function talosProvider(constraint: string, cluster: TalosCluster): Behaviour {
-  const release = RELEASES.find(({ version }) => semver.satisfies(version, constraint.replaceAll(",", " ")));
-  if (!release) throw new Error(`The rig has no stand-in for the talos provider ${constraint}.`);
+export function talosProvider(release: Release, cluster: TalosCluster): Behaviour {
+  // Waiting for the machines takes the place of the real provider's retries.
+  const call: Call = (...args) => cluster.connected().then(() => callNode(...args));
   return {
     schema: readSchema(`terraform-provider-talos-${release.schema}`),
     resources: {
       talos_machine_secrets: machineSecrets(release),
-      talos_machine_configuration_apply: configurationApply(release, cluster),
-      talos_machine_bootstrap: bootstrap(cluster),
-      talos_cluster_kubeconfig: kubeconfig(cluster),
+      talos_machine_configuration_apply: configurationApply(release, call),
+      talos_machine_bootstrap: bootstrap(call),
+      talos_cluster_kubeconfig: kubeconfig(call),
       talos_image_factory_schematic: { create: schematicId, update: schematicId },
     },
     dataSources: {
-      talos_machine_configuration: machineConfiguration(release, cluster),
+      talos_machine_configuration: machineConfiguration(release),
       talos_client_configuration: clientConfiguration,
     },
   };

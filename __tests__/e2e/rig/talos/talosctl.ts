@@ -107,3 +107,8 @@ export async function patchConfig(config: string, patches: string[]) {
 export async function validateConfig(config: string, mode: TalosMode) {
   await memoized(["validate", "--strict", "--mode", mode, "--config", "config.yaml"], { "config.yaml": config });
 }
+
+/** Throws what a node would find. It takes a config that only earns warnings. */
+export async function validateAsNode(config: string, mode: TalosMode) {
+  await memoized(["validate", "--mode", mode, "--config", "config.yaml"], { "config.yaml": config });
+}

@@ -1,0 +1,137 @@
+import { randomUUID } from "node:crypto";
+import { EventEmitter } from "node:events";
+import semver from "semver";
+import type { Values } from "../stand-in/values";
+import { imageTag, MachineConfig } from "./config";
+import { packEvent } from "./protocol";
+import type { TalosMode } from "./talosctl";
+
+export interface Machine {
+  id: string;
+  /** Where it answers until a config gives it a static address. */
+  address: string;
+  /** Of the image that it boots, such as "v1.12.11". */
+  version: string;
+  /** A machine in "metal" mode boots from the network while its disk is empty. */
+  mode: TalosMode;
+  /** Without one it waits in maintenance mode. */
+  userData?: string;
+}
+
+/** An unhealthy node answers the Talos API, but it never gets ready and its etcd does not run. */
+export type Health = "healthy" | "unhealthy" | "down";
+
+/** One machine's state. It emits "change", "event" for each message of the `Events` call, and "stop" as it goes down. */
+export class TalosNode extends EventEmitter {
+  version: string;
+  bootId = "";
+  /** The config in force. */
+  running?: MachineConfig;
+  /** The member whose data is on the disk. */
+  etcdMemberId?: string;
+  /** Set once it has left etcd, until it boots again. */
+  etcdStopped = false;
+  /** The events since it booted. */
+  events: Values[] = [];
+  private persisted?: MachineConfig;
+  private diskIsEmpty: boolean;
+  private booted = false;
+  private booting?: NodeJS.Timeout;
+  private state: Health = "healthy";
+
+  constructor(public machine: Machine) {
+    super();
+    this.setMaxListeners(0);
+    this.version = machine.version;
+    this.diskIsEmpty = machine.mode === "metal";
+  }
+
+  get address() {
+    return this.running?.address ?? this.machine.address;
+  }
+
+  get hostname() {
+    return this.running?.hostname ?? `${this.machine.userData ? "ip" : "talos"}-${this.address.replaceAll(".", "-")}`;
+  }
+
+  /** The config that waits for a reboot. */
+  get staged() {
+    return this.persisted === this.running ? undefined : this.persisted;
+  }
+
+  get isUp() {
+    return this.booted && this.state !== "down";
+  }
+
+  /** From 1.13 the ordinary API serves maintenance mode too. Before, a server of its own does. */
+  get usesMaintenanceServer() {
+    return !this.running && semver.lt(this.version, "1.13.0-0");
+  }
+
+  get health() {
+    return this.state;
+  }
+
+  /** Health lasts through reboots. A node that was down returns as it was, as after a network outage. */
+  set health(health: Health) {
+    this.state = health;
+    if (health === "down") this.emit("stop");
+    this.changed();
+  }
+
+  boot() {
+    if (this.diskIsEmpty && this.machine.mode === "cloud") return;
+    if (this.diskIsEmpty) this.version = this.machine.version;
+    this.running = this.persisted ??= MachineConfig.parse(this.machine.userData);
+    this.bootId = randomUUID();
+    this.events = [];
+    this.etcdStopped = false;
+    this.booted = true;
+    this.changed();
+  }
+
+  powerOff() {
+    clearTimeout(this.booting);
+    this.booted = false;
+    this.emit("stop");
+    this.emit("change");
+  }
+
+  /** Stops the services and the machine. With `bootAfterSeconds` it is a reboot. */
+  shutDown(actorId: string, bootAfterSeconds?: number) {
+    this.publish(packEvent("TaskEvent", { task: "stopAllServices" }, actorId));
+    this.powerOff();
+    if (bootAfterSeconds !== undefined) this.booting = setTimeout(() => this.boot(), bootAfterSeconds * 1000);
+  }
+
+  stage(config: MachineConfig) {
+    this.persisted = config;
+  }
+
+  /** A machine with an empty disk installs the config's image, and its reboot for that takes no time here. */
+  apply(config: MachineConfig) {
+    this.running = this.persisted = config;
+    if (!this.diskIsEmpty) return this.changed();
+    this.diskIsEmpty = false;
+    this.version = imageTag(config.machine.install?.image ?? "") ?? this.version;
+    this.boot();
+  }
+
+  /** Takes partition labels. With none, it wipes the whole system disk. */
+  wipe(labels: string[]) {
+    if (labels.length === 0) this.diskIsEmpty = true;
+    if (this.diskIsEmpty || labels.includes("STATE")) this.persisted = undefined;
+    if (this.diskIsEmpty || labels.includes("EPHEMERAL")) this.etcdMemberId = undefined;
+  }
+
+  publish(event: Values) {
+    this.events.push(event);
+    this.emit("event", event);
+  }
+
+  private changed() {
+    const status = { stage: this.running ? "RUNNING" : "MAINTENANCE", status: { ready: this.state === "healthy" } };
+    if (this.isUp) this.publish(packEvent("MachineStatusEvent", status));
+    this.emit("change");
+  }
+}
