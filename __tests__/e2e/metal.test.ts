@@ -34,8 +34,8 @@ describeUpstream("envs/metal.tfvars", () => {
     });
 
     test("the servers boot the image that they install", () => {
-      const script = readFileSync(join(rig().project.stackDir, "files/boot.ipxe"), "utf8");
-      expect(script).toContain(`/${SCHEMATIC}/v1.12.11/`);
+      const page = readFileSync(join(rig().project.stackDir, "files/inventory.md"), "utf8");
+      expect(page).toContain(`/${SCHEMATIC}/v1.12.11/kernel-amd64`);
     });
   });
 });

@@ -29,7 +29,9 @@ export function createFront({ apiPort, ca, server, admin, version, admitsToken }
     const token = incoming.headers.authorization?.replace("Bearer ", "") ?? "";
     const identity = socket.authorized || admitsToken(token) ? admin : {};
     const headers = { ...incoming.headers, ...(socket.authorized && impersonation(socket)) };
-    const forwarded = request({ host: "127.0.0.1", port: apiPort, method, path, headers, ca, ...identity }, (reply) => {
+    // Without a server name, Node would check the API server's certificate against the caller's Host header.
+    const apiServer = { host: "127.0.0.1", port: apiPort, servername: "localhost", ca };
+    const forwarded = request({ ...apiServer, method, path, headers, ...identity }, (reply) => {
       if (reply.statusCode !== 200 || !/^\/version\/?(\?|$)/.test(path)) {
         outgoing.writeHead(reply.statusCode!, reply.headers).flushHeaders();
         pipeline(reply, outgoing, () => undefined);
