@@ -55,6 +55,6 @@ export async function applyConfiguration(request: TalosRequest, cluster: TalosCl
   cluster.record("apply", request, { mode: body.mode.toLowerCase(), config: config.text, rebooted: mode === "REBOOT" });
   if (mode === "NO_REBOOT") node.apply(config);
   else node.stage(config);
-  if (mode === "REBOOT") node.shutDown("", cluster.rebootSeconds);
+  if (mode === "REBOOT") node.reboot(cluster.rebootSeconds);
   return { mode, modeDetails: DETAILS[mode] + (nodeDecides && needsReboot ? `: ${NOT_IMMEDIATE}` : "") };
 }

@@ -106,7 +106,7 @@ const METHODS: Record<string, Method> = {
   Reboot(request, cluster) {
     const actorId = randomUUID();
     cluster.record("reboot", request);
-    request.node.shutDown(actorId, cluster.rebootSeconds);
+    request.node.reboot(cluster.rebootSeconds);
     return { actorId };
   },
 
@@ -129,7 +129,7 @@ const METHODS: Record<string, Method> = {
     const actorId = randomUUID();
     cluster.record("upgrade", request, { image: body.image });
     node.version = version;
-    node.shutDown(actorId, cluster.rebootSeconds);
+    node.reboot(cluster.rebootSeconds);
     return { ack: "Upgrade request received", actorId };
   },
 

@@ -97,11 +97,20 @@ export class TalosNode extends EventEmitter {
     this.emit("change");
   }
 
-  /** Stops the services and the machine. With `bootAfterSeconds` it is a reboot. */
+  /**
+   * Unlike a real node it announces nothing. A client that is told of the stop watches again for new events only, and
+   * would miss a boot as quick as this one. A client whose stream just ends asks for all of them.
+   */
+  reboot(seconds: number) {
+    this.powerOff();
+    this.booting = setTimeout(() => this.boot(), seconds * 1000);
+  }
+
+  /** Ends a shutdown or a reset, with the event that their clients wait for. */
   shutDown(actorId: string, bootAfterSeconds?: number) {
     this.publish(packEvent("TaskEvent", { task: "stopAllServices" }, actorId));
-    this.powerOff();
-    if (bootAfterSeconds !== undefined) this.booting = setTimeout(() => this.boot(), bootAfterSeconds * 1000);
+    if (bootAfterSeconds === undefined) this.powerOff();
+    else this.reboot(bootAfterSeconds);
   }
 
   stage(config: MachineConfig) {
