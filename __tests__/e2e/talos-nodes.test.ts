@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { parse, stringify } from "yaml";
 import { must, run } from "./rig";
 import { Kubernetes } from "./rig/kubernetes/kubernetes";
+import { Program } from "./rig/process";
 import { TalosCluster } from "./rig/talos/cluster";
 import { canonicalSchematic } from "./rig/talos/factory";
 
@@ -160,9 +161,12 @@ describe("a running node", () => {
     expect([CP1, CP2].map((address) => cluster.node(address).version)).toEqual(["v1.13.0", "v1.12.11"]);
   });
 
-  test("never gets ready while it is unhealthy", async () => {
+  test("gets ready only once it is healthy", async () => {
     cluster.node(WORKER).health = "unhealthy";
-    expect(await refusal(`reboot -n ${WORKER} --timeout 5s`)).not.toContain("post check passed");
+    const reboot = new Program("talosctl", ["reboot", "-n", WORKER], { cwd, env: { TALOSCONFIG: "talosconfig" } });
+    await reboot.until(/stage: RUNNING ready: false/, 60);
+    cluster.node(WORKER).health = "healthy";
+    expect((await must(reboot.done)).output).toContain("post check passed");
     expect(cluster.calls.at(-1)).toMatchObject({ call: "reboot", node: WORKER, endpoint: BALANCER });
   });
 });
