@@ -31,7 +31,7 @@ const applyPatched = (node: string, patch: object, mode = "auto") =>
 const kubectl = (line: string, kubeconfig = "kubeconfig") =>
   run("kubectl", ["--kubeconfig", kubeconfig, ...line.split(" ")], { cwd });
 const members = async (node: string) => {
-  const rows = (await must(talosctl(`-n ${node} etcd members`))).stdout.trim().split("\n").slice(1);
+  const rows = (await must(talosctl(`-e ${node} -n ${node} etcd members`))).stdout.trim().split("\n").slice(1);
   return Object.fromEntries(rows.map((row) => [/\/\/(.*?):2380/.exec(row)![1], row.split(/\s+/)[1]]));
 };
 
@@ -202,7 +202,7 @@ describe("etcd", () => {
 
   test("loses a member that leaves, but not its last", async () => {
     await output(`etcd leave -n ${CP2}`);
-    await output(`shutdown -n ${CP2}`);
+    await output(`shutdown -e ${CP1} -n ${CP2}`);
     expect(Object.keys(await members(CP1))).toEqual([CP1]);
     expect(await refusal(`reset -n ${CP1}`)).toContain("not enough started members");
     expect(cluster.configuredNodes().map(({ address }) => address)).toEqual([CP1, WORKER]);
