@@ -107,40 +107,47 @@ describeUpstream("envs/hybrid.tfvars", () => {
     expect(spec.serviceAccountName).toBe("cloud-controller-manager");
   });
 
-  describe("the API server", () => {
-    const NODES = {
-      "wn-01": undefined,
+  describe("Nodes that are down", () => {
+    const EC2_NODE = "i-1a1b2c3d4e5f60718.eu-west-1.compute.internal";
+    const OTHERS = {
+      "wn-02": undefined,
       "with-talos-id": "talos://nocloud/192.168.40.35",
       "with-proxmox-id": "proxmox://site/706",
       "i-0a1b2c3d4e5f60718": undefined,
-      "i-1a1b2c3d4e5f60718.eu-west-1.compute.internal": "aws:///eu-west-1a/i-1a1b2c3d4e5f60718",
     };
-    const names = async () => (await getObject(rig(), "nodes")).items.map(({ metadata }: any) => metadata.name);
+    const exists = (name: string) => rig().kubelets.nodes.some(({ metadata }) => metadata.name === name);
 
-    // With every right, so that only the policy can refuse.
-    async function deleteAllAs(account: string) {
-      const items = Object.entries(NODES).map(([name, providerID]) => ({
-        ...{ apiVersion: "v1", kind: "Node" },
-        ...{ metadata: { name }, spec: { providerID } },
-      }));
-      await must(rig().kubectl(["apply", "-f", "-"], JSON.stringify({ apiVersion: "v1", kind: "List", items })));
+    // With every permission, so that only the policy can refuse.
+    async function deleteOthersAs(account: string) {
       const binding = ["--clusterrole=cluster-admin", `--serviceaccount=kube-system:${account}`];
       await must(rig().kubectl(["create", "clusterrolebinding", `test-${account}`, ...binding]));
       const as = `--as=system:serviceaccount:kube-system:${account}`;
-      return rig().kubectl([as, "delete", "node", ...Object.keys(NODES)]);
+      return rig().kubectl([as, "delete", "node", ...Object.keys(OTHERS)]);
     }
 
-    test("lets the cloud controller delete the Node of an EC2 instance, and no other", async () => {
+    test("the real cloud controller deletes the one whose EC2 instance is gone, and no other", async () => {
+      const all = { ...OTHERS, [EC2_NODE]: "aws:///eu-west-1a/i-1a1b2c3d4e5f60718" };
+      for (const [name, providerID] of Object.entries(all)) {
+        await rig().kubelets.api.call("POST", "/api/v1/nodes", { metadata: { name }, spec: { providerID } });
+      }
+      const log = () => rig().controllers.log(CONTROLLER);
+      const deleted = () => log().includes(`no longer present in cloud provider: ${EC2_NODE}`) && !exists(EC2_NODE);
+      await steps.until(() => `the deletion.\n${log()}`, deleted);
+      expect(Object.keys(OTHERS).filter(exists)).toHaveLength(4);
+      expect([...rig().aws.iam.denied]).toEqual([]);
+      expect(rig().aws.iam.allowed).toContain("demo-hybrid-cloud-controller ec2:DescribeInstances");
+    });
+
+    test("the API server would refuse it the others", async () => {
       for (const account of [(await valuesOf(CONTROLLER)).serviceAccountName, "node-controller"]) {
-        const { output } = await deleteAllAs(account);
+        const { output } = await deleteOthersAs(account);
         expect(output.match(/may delete only the Nodes of EC2 instances/g)).toHaveLength(4);
-        expect(await names()).toEqual(Object.keys(NODES).slice(0, 4).sort());
       }
     });
 
-    test("lets others delete any Node", async () => {
-      await must(deleteAllAs("operator"));
-      expect(await names()).toEqual([]);
+    test("anyone else may delete them", async () => {
+      const { stdout } = await must(deleteOthersAs("operator"));
+      expect(stdout.match(/ deleted/g)).toHaveLength(4);
     });
   });
 

@@ -69,7 +69,8 @@ describeUpstream("editing a deployed EKS cluster", () => {
   });
 
   test("a resized group, new default add-ons, reordered zones and a respelt version change nothing", async () => {
-    rig.eks.nodeGroups.find("batch").scalingConfig.desiredSize = 7;
+    const AutoScalingGroupName = rig.eks.nodeGroups.find("batch").resources.autoScalingGroups[0].name;
+    await new AutoScaling(rig.aws.config).setDesiredCapacity({ AutoScalingGroupName, DesiredCapacity: 7 });
     rig.eks.addonBuild++;
     await rig.edit({ availability_zones: ["eu-west-1b", "eu-west-1c"], kubernetes_version: "v1.34.1" });
     await checkPlanIsEmpty(rig);

@@ -11,10 +11,10 @@ export {
   checkPlanIsEmpty,
   checkUserData,
   provideExistingVpc,
-  provideImportedImages,
   unprotectAndDestroy,
 } from "./rehearsal";
 export { Rig, type Edit, type RigOptions } from "./rig";
 export { configDocuments, type TalosCall } from "./talos/cluster";
 export { validateConfig } from "./talos/talosctl";
+export { until } from "./wait";
 export type { Graph, Plan } from "./terraform";

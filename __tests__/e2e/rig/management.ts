@@ -1,5 +1,4 @@
 /** The steps of `npm run rehearse` for stacks without the talos provider. Each throws if its check fails. */
-import type { Shim } from "./aws/proxy";
 import type { Rig } from "./rig";
 import { genconfig } from "./talos/talhelper";
 
@@ -18,18 +17,9 @@ export async function checkOmniIsEmpty(rig: Rig) {
   if (left.length > 0) throw new Error(`The destroy left in Omni:\n${left.join("\n")}`);
 }
 
-/** moto crashes when a group launches from a later version of a template with user data, so it grows on the first. */
-const growOnFirstVersion: Shim = async (request, next) => {
-  if (request.action === "UpdateAutoScalingGroup") {
-    await next({ ...request, body: Buffer.from(request.body.toString().replace(/\.Version=\d+/, ".Version=1")) });
-  }
-  return next(request);
-};
-
 /** Generates configs from the `talconfig` output, and gives the pools theirs in every later run. */
 export async function supplyConfigs(rig: Rig) {
   const configs = await genconfig((await rig.outputs()).talconfig);
-  rig.aws.shims.unshift(growOnFirstVersion);
   for (const [hostname, config] of Object.entries(configs)) {
     const [name, pool] = hostname.split(".");
     if (pool) rig.env[`TF_VAR_worker_config_${name!.replaceAll("-", "_")}`] = config;

@@ -3,8 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Eks } from "./aws/eks/eks";
 import type { Image } from "./aws/images";
+import { Controllers, type ControllerOptions } from "./controllers/controllers";
 import { assertIsolated } from "./isolation";
 import { localCharts, releaseOverride, type Chart } from "./kubernetes/charts";
+import { Kubelets } from "./nodes/kubelets";
 import { must, run } from "./process";
 import { Project, valuesOf } from "./project";
 import { Services } from "./services";
@@ -12,7 +14,7 @@ import { mapValues, type Values } from "./stand-in/values";
 import { Terraform, type Engine } from "./terraform";
 import { CHECKOUT } from "./tools";
 
-export interface RigOptions {
+export interface RigOptions extends ControllerOptions {
   /** The stack's name. */
   name: string;
   /** The text of a .tfvars or .tfvars.json file. */
@@ -45,10 +47,12 @@ export class Rig {
   /** Further environment for Terraform, from the next run on. */
   readonly env: NodeJS.ProcessEnv;
   readonly project: Project;
+  readonly kubelets: Kubelets;
+  readonly controllers: Controllers;
   private readonly engine: Engine;
   private readonly services: Services;
   private readonly cli: Terraform;
-  private playedEks?: Eks;
+  private emulatedEks?: Eks;
   private synthesized?: string;
 
   private constructor(private readonly options: RigOptions) {
@@ -58,8 +62,13 @@ export class Rig {
     this.engine = options.engine ?? "terraform";
     this.project = new Project(scratch, options.name);
     this.services = new Services(scratch, options.images ?? []);
+    this.controllers = new Controllers(options, () => ({
+      moto: this.aws,
+      podRole: (pod) => this.emulatedEks?.roleOf(pod),
+    }));
+    this.kubelets = new Kubelets(this.services, this.controllers);
     this.cli = new Terraform(this.project.stackDir, scratch, () => ({
-      env: { ...this.services.env, ...this.playedEks?.env, ...this.env },
+      env: { ...this.services.env, ...this.emulatedEks?.env, ...this.env },
       settings: this.stack.terraform,
     }));
   }
@@ -83,8 +92,8 @@ export class Rig {
   }
 
   get eks() {
-    if (!this.playedEks) throw new Error("This stack has no EKS cluster.");
-    return this.playedEks;
+    if (!this.emulatedEks) throw new Error("This stack has no EKS cluster.");
+    return this.emulatedEks;
   }
 
   get talos() {
@@ -203,7 +212,7 @@ export class Rig {
     this.charts = localCharts(this.stack, this.project.dir);
     this.project.writeStackFile("rig_override.tf.json", this.overrides());
     await this.services.provide(this.stack, await valuesOf(this.variables));
-    if (this.stack.resource?.aws_eks_cluster) this.playedEks ??= new Eks(this.project.dir, this.aws, this.kubernetes);
+    if (this.stack.resource?.aws_eks_cluster) this.emulatedEks ??= new Eks(this.project.dir, this.aws, this.kubernetes);
     this.synthesized = this.variables;
   }
 

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Values } from "../stand-in/values";
+import { NODE_IMAGES } from "./eks/node-images";
 
 /** The official images of a Talos version, or one image of the user's own. */
 export type Image = { talosVersion: string } | { id: string; architecture?: "x86_64" | "arm64" };
@@ -25,7 +26,7 @@ export function imagesFor(stack: Values, variables: Values): Image[] {
     id,
     architecture: GRAVITON.test(instanceTypeBeside(id, variables) ?? "") ? "arm64" : "x86_64",
   }));
-  return variables.talos_version ? [{ talosVersion: variables.talos_version }, ...named] : named;
+  return variables.talos_version ? [{ talosVersion: variables.talos_version }, ...named] : [...NODE_IMAGES, ...named];
 }
 
 /** The content of the file that MOTO_AMIS_PATH names. Of two images with one id, the later counts. */

@@ -5,6 +5,8 @@ import type { Server } from "node:http";
 import { join } from "node:path";
 import { freePort, Program } from "../process";
 import type { Values } from "../stand-in/values";
+import { instantFleet } from "./fleet";
+import { IamEnforcement } from "./iam/enforcement";
 import { motoImages, type Image } from "./images";
 import { createProxy, type AwsRequest } from "./proxy";
 import { RunningInstances } from "./running-instances";
@@ -18,6 +20,7 @@ export class Moto {
   readonly requests: AwsRequest[] = [];
   /** A test may add its own, for instance to make a call fail. The first sees a request first. */
   readonly shims = createShims();
+  readonly iam = new IamEnforcement(this);
   readonly instances: RunningInstances;
   readonly region: string;
   readonly account: string;
@@ -34,7 +37,7 @@ export class Moto {
     this.region = provider.region;
     this.account = provider.allowed_account_ids?.[0] ?? "123456789012";
     this.instances = new RunningInstances(new EC2(this.config));
-    this.shims.unshift(this.instances.shim);
+    this.shims.unshift(instantFleet(this), this.instances.shim);
   }
 
   /** For any client of the AWS SDK: `new EC2Client(rig.aws.config)`. */
@@ -51,12 +54,32 @@ export class Moto {
     const imagesFile = join(this.scratch, "images.json");
     writeFileSync(imagesFile, JSON.stringify(motoImages(images, this.region, this.account)));
     const port = freePort();
-    this.program = new Program("moto_server", ["--host", "127.0.0.1", "--port", String(port)], {
-      env: { MOTO_AMIS_PATH: imagesFile, MOTO_ACCOUNT_ID: this.account, MOTO_IAM_LOAD_MANAGED_POLICIES: "true" },
-    });
+    this.program = new Program(
+      "python",
+      [join(__dirname, "serve-moto.py"), "--host", "127.0.0.1", "--port", String(port)],
+      {
+        env: { MOTO_AMIS_PATH: imagesFile, MOTO_ACCOUNT_ID: this.account, MOTO_IAM_LOAD_MANAGED_POLICIES: "true" },
+      },
+    );
     await this.program.until(/Running on/);
-    this.proxy = createProxy(port, this.shims, this.requests);
+    this.proxy = createProxy(port, () => [this.iam.shim, ...this.shims], this.requests);
     await once(this.proxy.listen(this.port, "127.0.0.1"), "listening");
+  }
+
+  /** Calls a JSON API for which the project has no client. `target` is as in "AWSEvents.PutEvents". */
+  async callJson(service: string, target: string, body: object): Promise<Values> {
+    const response = await fetch(this.config.endpoint, {
+      method: "POST",
+      headers: {
+        "content-type": "application/x-amz-json-1.1",
+        "x-amz-target": target,
+        // moto reads the service and the region from here, and checks no signature.
+        authorization: `AWS4-HMAC-SHA256 Credential=rig/20260101/${this.region}/${service}/aws4_request, Signature=0`,
+      },
+      body: JSON.stringify(body),
+    });
+    if (!response.ok) throw new Error(`moto refused ${target}: ${await response.text()}`);
+    return (await response.json()) as Values;
   }
 
   /** Gives a profile the dummy keys. */

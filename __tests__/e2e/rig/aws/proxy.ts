@@ -45,9 +45,9 @@ async function send(port: number, { method, path, body, ...rest }: AwsRequest): 
 }
 
 /** A server that adds each request to `log` and passes it through `shims` to moto. */
-export function createProxy(motoPort: number, shims: Shim[], log: AwsRequest[]) {
+export function createProxy(motoPort: number, shims: () => Shim[], log: AwsRequest[]) {
   const pass = (index: number, call: AwsRequest): Promise<AwsResponse> =>
-    shims[index]?.(call, (changed) => pass(index + 1, changed)) ?? send(motoPort, call);
+    shims()[index]?.(call, (changed) => pass(index + 1, changed)) ?? send(motoPort, call);
 
   return createServer({ keepAliveTimeout: 0 }, async (incoming, outgoing) => {
     try {

@@ -4,14 +4,13 @@ import { instances, userDataOf } from "./user-data";
 
 export interface RunningInstance {
   id: string;
-  /** As EC2 described it when it was first seen running. */
   instance: Instance;
   /** Decoded and unzipped. */
   userData: string;
 }
 
 const STARTS_OR_STOPS =
-  /^(Run|Start|Stop|Terminate)Instances$|^CreateFleet$|^SetDesiredCapacity$|^(Create|Update|Delete|TerminateInstanceIn)AutoScalingGroup$/;
+  /^(Run|Start|Stop|Terminate)Instances$|^SetDesiredCapacity$|^(Create|Update|Delete|TerminateInstanceIn)AutoScalingGroup$/;
 
 /** The instances that run in moto, kept current without polling. */
 export class RunningInstances {
@@ -36,7 +35,8 @@ export class RunningInstances {
     for (const id of this.all.keys()) if (!running.some(({ InstanceId }) => InstanceId === id)) this.all.delete(id);
     for (const instance of running) {
       const id = instance.InstanceId!;
-      if (!this.all.has(id)) this.all.set(id, { id, instance, userData: (await userDataOf(this.ec2, instance)).text });
+      const userData = this.all.get(id)?.userData ?? (await userDataOf(this.ec2, instance)).text;
+      this.all.set(id, { id, instance, userData });
     }
     for (const listener of this.listeners) await listener();
   }

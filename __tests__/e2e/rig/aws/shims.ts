@@ -1,8 +1,7 @@
 /** Where moto differs from AWS. docs/testing.md lists these too. */
 import { newerManagedPolicies } from "./managed-policies";
+import { errorResponse, escapeXml } from "./errors";
 import type { AwsRequest, Shim } from "./proxy";
-
-const escapeXml = (text: string) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
 
 /** A shim that changes the text of moto's successful answers to one action. */
 const rewrite =
@@ -85,10 +84,7 @@ const failFast: Shim = async (request, next) => {
   const response = await next(request);
   if (response.status !== 500) return response;
   const message = `moto cannot handle ${request.service} ${request.action || request.path}; see rig.aws.log`;
-  const error = `<Error><Code>MotoFailure</Code><Message>${escapeXml(message)}</Message></Error>`;
-  const xml = `<Response>${request.service === "ec2" ? `<Errors>${error}</Errors>` : error}</Response>`;
-  const json = JSON.stringify({ __type: "MotoFailure", message });
-  return { status: 400, headers: {}, body: request.params.Action ? xml : json };
+  return errorResponse(request, 400, "MotoFailure", message);
 };
 
 export const createShims = (): Shim[] => [

@@ -9,12 +9,13 @@ export interface Chart {
   release: string;
   /** As in "cilium-1.19.6". */
   chart: string;
-  /** False where an empty chart took its place. */
+  /** False where a fallback took its place. */
   real: boolean;
   path: string;
 }
 
-function emptyChart(path: string, name: string, version: string) {
+/** A chart that is empty, but for what the rest of a deploy cannot do without. */
+function fallbackChart(path: string, name: string, version: string) {
   mkdirSync(path, { recursive: true });
   writeFileSync(join(path, "Chart.yaml"), stringify({ apiVersion: "v2", name, version }));
   // Pools cannot be installed without these, and the real chart holds nothing else.
@@ -22,10 +23,13 @@ function emptyChart(path: string, name: string, version: string) {
   if (name === "karpenter-crd" && upstream) {
     cpSync(join(upstream, "karpenter/crds"), join(path, "templates"), { recursive: true });
   }
+  // No Node is ready or initialized without these two.
+  const template = join(__dirname, "fallback-charts", `${name}.tpl`);
+  if (existsSync(template)) cpSync(template, join(path, "templates/objects.yaml"));
   return path;
 }
 
-/** Finds a chart on disk for each release that would download one: the real one in CHARTS_DIR, or an empty one. */
+/** Finds a chart on disk for each release that would download one: the real one in CHARTS_DIR, or a fallback. */
 export function localCharts(stack: Values, scratch: string): Chart[] {
   return Object.entries<Values>(stack.resource?.helm_release ?? {})
     .filter(([, { repository, chart }]) => repository || chart.includes("://"))
@@ -37,18 +41,11 @@ export function localCharts(stack: Values, scratch: string): Chart[] {
       const chart = `${name}-${version}`;
       const archive = process.env.CHARTS_DIR && join(process.env.CHARTS_DIR, `${chart}.tgz`);
       if (archive && existsSync(archive)) return { release, chart, real: true, path: archive };
-      return { release, chart, real: false, path: emptyChart(join(scratch, "charts", chart), name, version) };
+      return { release, chart, real: false, path: fallbackChart(join(scratch, "charts", chart), name, version) };
     });
 }
 
-/** Nothing runs pods, so nothing may wait for one; `atomic` implies waiting. */
-export const releaseOverride = ({ path }: Chart) => ({
-  chart: path,
-  repository: null,
-  wait: false,
-  wait_for_jobs: false,
-  atomic: false,
-});
+export const releaseOverride = ({ path }: Chart) => ({ chart: path, repository: null });
 
 export const describeChart = ({ chart, real }: Chart) =>
-  `${chart}: ${real ? "the real chart" : "an empty chart, as CHARTS_DIR does not hold it"}`;
+  `${chart}: ${real ? "the real chart" : "a fallback, as CHARTS_DIR does not hold it"}`;

@@ -37,18 +37,8 @@ async function importCertificate(rig: Rig, host: string): Promise<string> {
   const [cert, key] = ["host.crt", "host.key"].map((name) => join(rig.project.dir, name)) as [string, string];
   const request = "req -x509 -config /dev/null -days 365 -noenc -newkey rsa:2048".split(" ");
   await must(run("openssl", [...request, "-subj", `/CN=${host}`, "-out", cert, "-keyout", key]));
-  const response = await fetch(rig.aws.config.endpoint, {
-    method: "POST",
-    headers: {
-      "content-type": "application/x-amz-json-1.1",
-      "x-amz-target": "CertificateManager.ImportCertificate",
-      // moto reads the service and the region from here, and checks no signature.
-      authorization: `AWS4-HMAC-SHA256 Credential=rig/20260101/${rig.aws.region}/acm/aws4_request, Signature=0`,
-    },
-    body: JSON.stringify({ Certificate: readFileSync(cert, "base64"), PrivateKey: readFileSync(key, "base64") }),
-  });
-  if (!response.ok) throw new Error(`moto refused the certificate: ${await response.text()}`);
-  return ((await response.json()) as any).CertificateArn;
+  const body = { Certificate: readFileSync(cert, "base64"), PrivateKey: readFileSync(key, "base64") };
+  return (await rig.aws.callJson("acm", "CertificateManager.ImportCertificate", body)).CertificateArn;
 }
 
 function definition(kind: string, scope: string) {
@@ -98,7 +88,7 @@ export async function playPlatform(rig: Rig) {
   if (rig.stack.resource.azurerm_resource_group) {
     throw new Error("Nothing plays Azure in the rig. Rehearse a copy without create_credentials.");
   }
-  // The real chart's webhook refuses every Service while its pod is down, and no pod runs here.
+  // The real chart's webhook refuses every Service while nothing answers it, and the rig does not run that controller.
   const noWebhook = { set: [{ name: "enableServiceMutatorWebhook", value: "false" }] };
   rig.project.writeStackFile("platform_override.tf.json", { resource: { helm_release: { lb_controller: noWebhook } } });
 

@@ -1,4 +1,3 @@
-import { AutoScaling } from "@aws-sdk/client-auto-scaling";
 import { EC2 } from "@aws-sdk/client-ec2";
 import { randomUUID } from "node:crypto";
 import { delimiter } from "node:path";
@@ -7,6 +6,8 @@ import type { Values } from "../../stand-in/values";
 import type { Moto } from "../moto";
 import { Refusal, serveRoutes, Store, updated, type Routes } from "./api";
 import { installAwsCli, tokenFor } from "./cli";
+import { GroupInstances } from "./group-instances";
+import { nodeImageParameters } from "./node-images";
 import { versionRoutes } from "./versions";
 
 /** Whom moto takes every caller for. */
@@ -29,20 +30,29 @@ export class Eks {
   addonBuild = 1;
   readonly env: NodeJS.ProcessEnv;
   private readonly policies = new Store("access policy");
+  private readonly instances: GroupInstances;
 
   constructor(
     scratch: string,
     private readonly moto: Moto,
     private readonly kubernetes: Kubernetes,
   ) {
+    this.instances = new GroupInstances(moto);
     this.env = { PATH: [installAwsCli(scratch), process.env.PATH].join(delimiter) };
     const routes = { ...versionRoutes(), ...this.clusterRoutes(), ...this.nodeRoutes(), ...this.accessRoutes() };
-    moto.shims.unshift(serveRoutes(routes));
+    moto.shims.unshift(serveRoutes(routes), nodeImageParameters);
     // An EKS cluster is active only once its endpoint answers.
     kubernetes.startupSeconds = 0;
     kubernetes.admitsToken = (token) =>
       [...this.clusters.keys()].some((name) => token === tokenFor(name, moto.region)) &&
       [...this.policies].some(([arn, { policyArn }]) => CALLER.test(arn) && /ClusterAdminPolicy$/.test(policyArn));
+  }
+
+  /** The ARN of the role that Pod Identity gives a pod. */
+  roleOf({ metadata, spec }: Values): string | undefined {
+    return [...this.podIdentities.values()].find(
+      ({ namespace, serviceAccount }) => namespace === metadata.namespace && serviceAccount === spec.serviceAccountName,
+    )?.roleArn;
   }
 
   private arn(resource: string) {
@@ -101,18 +111,20 @@ export class Eks {
       "POST /clusters/*/node-groups": async (params, cluster) => ({
         nodegroup: await this.createGroup(params, cluster),
       }),
-      "GET /clusters/*/node-groups/*": (_, __, name) => ({ nodegroup: nodeGroups.find(name) }),
+      "GET /clusters/*/node-groups/*": async (_, __, name) => ({
+        nodegroup: await this.instances.current(nodeGroups.find(name)),
+      }),
       "DELETE /clusters/*/node-groups/*": async (_, __, name) => {
-        const AutoScalingGroupName = nodeGroups.find(name).resources.autoScalingGroups[0].name;
-        await new AutoScaling(this.moto.config).deleteAutoScalingGroup({ AutoScalingGroupName });
+        await this.instances.delete(nodeGroups.find(name));
         return { nodegroup: nodeGroups.remove(name) };
       },
-      "POST /clusters/*/node-groups/*/update-config": ({ scalingConfig, updateConfig }, _, name) => {
+      "POST /clusters/*/node-groups/*/update-config": async ({ scalingConfig, updateConfig }, _, name) => {
         const scaling = { ...nodeGroups.find(name).scalingConfig, ...scalingConfig };
         const { minSize, desiredSize, maxSize } = scaling;
         this.require(minSize <= desiredSize && desiredSize <= maxSize, "The desired size is out of bounds.");
         nodeGroups.find(name).scalingConfig = scaling;
         if (updateConfig) nodeGroups.find(name).updateConfig = updateConfig;
+        await this.instances.resize(nodeGroups.find(name));
         return updated();
       },
       "POST /clusters/*/node-groups/*/update-version": ({ version, launchTemplate }, cluster, name) => {
@@ -199,9 +211,8 @@ export class Eks {
     return this.clusters.remove(name);
   }
 
-  /** Its Auto Scaling group is empty: it is there to be tagged. */
   private async createGroup(params: Values, clusterName: string) {
-    const { nodegroupName, launchTemplate, subnets } = params;
+    const { nodegroupName } = params;
     this.require(this.addons.has("vpc-cni"), "Without a CNI the nodes never become ready.");
     const name = `eks-${nodegroupName}-${randomUUID()}`;
     const group = this.nodeGroups.add(nodegroupName, {
@@ -210,13 +221,7 @@ export class Eks {
       nodegroupArn: this.arn(`nodegroup/${clusterName}/${nodegroupName}/${randomUUID()}`),
       resources: { autoScalingGroups: [{ name }] },
     });
-    await new AutoScaling(this.moto.config).createAutoScalingGroup({
-      AutoScalingGroupName: name,
-      LaunchTemplate: { LaunchTemplateId: launchTemplate.id, Version: launchTemplate.version },
-      VPCZoneIdentifier: subnets.join(","),
-      MinSize: 0,
-      MaxSize: 0,
-    });
+    await this.instances.create(group);
     return group;
   }
 }

@@ -1,0 +1,22 @@
+import { isReady, type Client } from "../kubernetes/client";
+import type { Values } from "../stand-in/values";
+import { isCiliumAgent } from "./kubelet";
+
+/**
+ * Emulates what Cilium's operator does to Nodes. As its ConfigMap says, it taints one whose agent is scheduled but not
+ * ready, and removes that taint once the agent is ready.
+ */
+export async function syncCiliumTaint(api: Client, config: Values, node: Values, pods: Values[]) {
+  const agent = pods.find(isCiliumAgent);
+  const key = config["agent-not-ready-taint-key"];
+  if (!agent || !key) return;
+  const before: Values[] = node.spec.taints ?? [];
+  const others = before.filter((taint) => taint.key !== key);
+  const tainted = others.length < before.length;
+  const setting = isReady(agent) ? "remove-cilium-node-taints" : "set-cilium-node-taints";
+  if (tainted !== isReady(agent) || config[setting] !== "true") return;
+  await api.call("PATCH", `/api/v1/nodes/${node.metadata.name}`, {
+    metadata: { resourceVersion: node.metadata.resourceVersion },
+    spec: { taints: tainted ? others : [...others, { key, effect: "NoSchedule" }] },
+  });
+}
