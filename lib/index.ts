@@ -51,6 +51,7 @@ export {
   type RemoteCloudControllerProps,
   type RemoteControllerProps,
 } from "./modules/addons/remote-controllers";
+export { PodCheck } from "./modules/addons/pod-check";
 export { SpotHandler } from "./modules/addons/spot-handler";
 
 export { TalosImages, type TalosImagesProps } from "./modules/aws/ami";

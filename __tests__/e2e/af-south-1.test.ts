@@ -11,7 +11,7 @@ describeUpstream("envs/af-south-1.tfvars", () => {
       nodes: { "cp-01": ["t3.medium", "af-south-1a"], "wn-01": ["t3.xlarge", "af-south-1a", 100] },
       pools: [],
       policies: ["cloud-controller", "load-balancer-controller"],
-      releases: ["aws-cloud-controller-manager", "aws-load-balancer-controller", "cilium"],
+      releases: ["aws-cloud-controller-manager", "aws-load-balancer-controller", "cilium", "pod-check"],
     },
     (rig) => {
       test("the nodes boot the file's image, as the region has no official one", async () => {

@@ -69,8 +69,11 @@ test("a pool is the group, and brings the add-ons, that it would on AWS", () => 
   const there = synth({ ...AWS, cluster_name: "edits", worker_count: 0, worker_pools, enable_lb_controller: false });
   const elsewhere = { provider: 0, depends_on: 0, vpc_zone_identifier: 0 };
   for (const address of ["aws_autoscaling_group.pool_gpu", "aws_autoscaling_group.pool_spot"]) {
-    expect({ ...here.at(address), ...elsewhere }).toEqual({ ...there.at(address), ...elsewhere });
+    // Only a pool beside a site gives up a full node.
+    const tag = here.at(address).tag.filter(({ key }: any) => !key.endsWith("scaledowngpuutilizationthreshold"));
+    expect({ ...here.at(address), ...elsewhere, tag }).toEqual({ ...there.at(address), ...elsewhere });
   }
+  expect([here, there].map(({ text }) => text.includes("scaledowngpuutilizationthreshold"))).toEqual([true, false]);
   expect(charts(here)).toEqual(expect.arrayContaining(charts(there)));
   expect(charts(there)).toEqual(expect.arrayContaining(["aws-node-termination-handler", "nvidia-device-plugin"]));
 });

@@ -162,15 +162,17 @@ const isKarpenters = (key: string): boolean => /^[^/]*karpenter\.(sh|k8s\.aws)(\
 /** A NodePool holds 100 labels, and one is ours. */
 const MOST_LABELS = 99;
 
-function schedulingProblems({ labels = {}, taints = [] }: KarpenterPool): Problem[] {
+function schedulingProblems({ labels = {}, taints = [], startupTaints = [] }: KarpenterPool): Problem[] {
   const slots = taints.map(({ key, effect }) => `${key}:${effect}`);
   const repeated = slots.find((slot, index) => slots.indexOf(slot) !== index);
   const own = "Karpenter keeps this prefix for itself; use another";
   return [
-    ...poolSchedulingProblems({ labels, taints }),
+    ...poolSchedulingProblems({ labels, taints, startupTaints }),
     ...Object.keys(labels).flatMap((key) => problem(["labels", key], isKarpenters(key) && own)),
     ...problem(["labels"], Object.keys(labels).length > MOST_LABELS && `use ${MOST_LABELS} labels at most`),
-    ...taints.flatMap(({ key }) => problem(["taints"], isKarpenters(key) && `${key}: ${own}`)),
+    ...Object.entries({ taints, startupTaints }).flatMap(([list, listed]) =>
+      listed.flatMap(({ key }) => problem([list], isKarpenters(key) && `${key}: ${own}`)),
+    ),
     ...problem(["taints"], repeated && `${repeated} has two values, and a node takes one; keep one`),
   ];
 }

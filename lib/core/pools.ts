@@ -19,6 +19,11 @@ export interface PoolNodes {
   readonly labels?: Readonly<Record<string, string>>;
   /** @default none */
   readonly taints?: readonly Taint[];
+  /**
+   * Taints that a node starts with and that a DaemonSet removes. The autoscaler waits for that, and launches no other node.
+   * @default none
+   */
+  readonly startupTaints?: readonly Taint[];
   /** @default every zone of the network */
   readonly availabilityZones?: readonly string[];
   /** @default the cluster's image */
@@ -48,11 +53,24 @@ export interface WorkerPool extends PoolNodes {
   readonly instanceTypes: readonly string[];
   readonly minSize: number;
   readonly maxSize: number;
+  /**
+   * Whether a node goes as soon as its pods fit elsewhere, however full it is.
+   * @default only if at most half of it is requested
+   */
+  readonly shrinksEagerly?: boolean;
 }
 
 /** The labels of a pool's nodes. Both the machine config and the autoscaler's tags come from here. */
 export function poolLabels(name: string, pool: Pick<PoolNodes, "labels" | "spot">): Record<string, string> {
   return { ...pool.labels, ...(pool.spot && SPOT_LABEL), [POOL_LABEL]: name };
+}
+
+/** The taints with which a pool's nodes register. */
+export function registeredTaints({
+  taints = [],
+  startupTaints = [],
+}: Pick<PoolNodes, "taints" | "startupTaints">): Taint[] {
+  return [...taints, ...startupTaints];
 }
 
 /** Kubernetes is tested with up to 5,000 nodes. */
@@ -68,10 +86,18 @@ export function poolSizeProblems({ minSize, maxSize }: Pick<WorkerPool, "minSize
   ];
 }
 
-export function poolSchedulingProblems({ labels = {}, taints = [] }: Pick<WorkerPool, "labels" | "taints">): Problem[] {
+export function poolSchedulingProblems(pool: Pick<PoolNodes, "labels" | "taints" | "startupTaints">): Problem[] {
+  const { labels = {}, taints = [], startupTaints = [] } = pool;
+  const keys = registeredTaints(pool).map(({ key }) => key);
+  const repeated = startupTaints.find(({ key }) => keys.indexOf(key) !== keys.lastIndexOf(key));
   return [
     ...under(["labels"], nodeLabelProblems(labels)),
     ...problem(["labels", POOL_LABEL], POOL_LABEL in labels && "this label is set to the pool's name; remove it"),
     ...taints.flatMap((taint) => problem(["taints"], taintRule(taint))),
+    ...startupTaints.flatMap((taint) => problem(["startupTaints"], taintRule(taint))),
+    ...problem(
+      ["startupTaints"],
+      repeated && `the pool has another taint with the key "${repeated.key}", which would be ignored too; keep one`,
+    ),
   ];
 }

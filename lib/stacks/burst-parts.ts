@@ -72,7 +72,8 @@ function addGroups(stack: ClusterStack, v: Burst, { configs, addons }: Site, net
     network,
     images: new TalosImages(stack, "image", { talosVersion: v.talos_version, region: v.region, amiId: v.talos_ami }),
     pools: mapValues(groupPools(v), (declared, name) => {
-      const pool = { ...declared, extensions: declared.extensions ?? v.talos_extensions };
+      // Any pod that fits on the site again is cheaper there.
+      const pool = { ...declared, extensions: declared.extensions ?? v.talos_extensions, shrinksEagerly: true };
       return { ...pool, machineConfig: configs.poolConfig(name, pool, awsPatches(v.talos_version, pool.extensions)) };
     }),
     // The cloud controller is there before the first worker, and stays to clear the Nodes of the last.
@@ -129,7 +130,7 @@ export function addBurst(stack: ClusterStack, variables: BurstVariables, site: S
     const key = addKey(stack, v, "cluster-autoscaler", remoteAutoscalerStatements(cluster), addons.installed);
     addons.add(
       "cluster-autoscaler",
-      (props) => new RemoteClusterAutoscaler(stack, "autoscaler", { ...props, ...cluster, key }),
+      (props) => new RemoteClusterAutoscaler(stack, "autoscaler", { ...props, ...cluster, key, pools: groupPools(v) }),
       Object.values(asg.pools).map(({ group }) => group),
     );
   }

@@ -216,7 +216,7 @@ export class EksStack extends EnvironmentStack {
         subnetIds: this.vpc.privateSubnetIds,
         securityGroupId: cluster.securityGroupId,
         instanceProfileName,
-        avoidAccelerators: this.hasDefaults(2),
+        avoidUnfitTypes: this.hasDefaults(2),
         dependsOn: [provided, ...this.addons.installed],
       });
     return { role, nodeRole, addPools };
@@ -234,7 +234,13 @@ export class EksStack extends EnvironmentStack {
       ...clusterAutoscalerStatements({ clusterName, region }),
       readGroups,
     ]);
-    const settings = { clusterName, region, kubernetesVersion, identity };
+    const settings = {
+      clusterName,
+      region,
+      kubernetesVersion,
+      identity,
+      pools: groupPools(this.variables, this.variables.root_volume_size),
+    };
     this.addons.add(
       "cluster-autoscaler",
       (props) => new ClusterAutoscaler(this, "autoscaler", { ...props, ...settings }),

@@ -54,7 +54,7 @@ export function installKarpenter(
 
 export interface NodePoolSetting extends Pick<
   KarpenterNodePoolProps,
-  "subnetIds" | "securityGroupId" | "instanceProfileName" | "avoidAccelerators" | "dependsOn"
+  "subnetIds" | "securityGroupId" | "instanceProfileName" | "avoidUnfitTypes" | "dependsOn"
 > {
   /** What a pool boots, on Talos. */
   readonly image?: (pool: KarpenterPool, name: string) => TalosBoot;

@@ -12,7 +12,7 @@ import { networkPatches, type NodeLinks } from "../modules/talos/network";
 import { NodeFacts } from "../terraform/node-facts";
 import { addBurst, burstPins, type BurstParts } from "./burst-parts";
 import { EnvironmentStack } from "./environment-stack";
-import { addTalosOutputs, startAddons, talosConfigProps, talosPins } from "./talos-parts";
+import { addPodCheck, addTalosOutputs, startAddons, talosConfigProps, talosPins } from "./talos-parts";
 
 export interface OnPremisesNode extends NodeLinks {
   readonly diskPatches: readonly ConfigPatch[];
@@ -70,6 +70,7 @@ export abstract class OnPremisesStack extends EnvironmentStack {
       dependsOn: cluster.install && [cluster.install.resource],
     });
     const addons = startAddons(this, this.variables, configs, cluster);
+    addPodCheck(this, addons, this.nodes);
     const addresses = Object.values(this.nodes).flatMap(({ address, management }) => [
       address,
       management?.address ?? address,

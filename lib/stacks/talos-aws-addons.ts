@@ -1,7 +1,9 @@
 import type { ITerraformDependable } from "cdktf";
 import {
+  fixedNodesOf,
   hasAutoscaler,
   hasLoadBalancerController,
+  poolsOf,
   type TalosAwsVariables,
 } from "../config/platforms/talos-aws/variables";
 import { namesWithRole } from "../core/nodes";
@@ -11,6 +13,15 @@ import { ClusterAutoscaler } from "../modules/addons/cluster-autoscaler";
 import type { AddonSequence } from "../modules/addons/sequence";
 import { installKarpenter } from "./karpenter-parts";
 import type { TalosAwsBase } from "./talos-aws-base";
+import { addPodCheck } from "./talos-parts";
+
+/** Requests matter where an autoscaler sizes nodes. A control plane of 2 GiB has no room for them beside that autoscaler. */
+export function hasCiliumRequests(v: TalosAwsVariables): boolean {
+  const isSmall = Object.values(fixedNodesOf(v)).some(
+    ({ role, instanceType }) => role === "control-plane" && instanceType.endsWith(".small"),
+  );
+  return Object.keys(v.worker_pools).length > 0 && !isSmall;
+}
 
 /** Installs the controllers of Talos on AWS. Gives what Karpenter's pools depend on, if there is a Karpenter. */
 export function installAwsControllers(
@@ -30,9 +41,11 @@ export function installAwsControllers(
       rights,
     );
   }
+  addPodCheck(stack, addons, stack.compute.nodes);
   if (hasAutoscaler(v)) {
+    const settings = { ...cluster, pools: poolsOf(v) };
     const groups = Object.values(stack.asg.pools).map(({ group }) => group);
-    addons.add("cluster-autoscaler", (props) => new ClusterAutoscaler(stack, "autoscaler", { ...props, ...cluster }), [
+    addons.add("cluster-autoscaler", (props) => new ClusterAutoscaler(stack, "autoscaler", { ...props, ...settings }), [
       ...rights,
       ...groups,
     ]);

@@ -6,7 +6,7 @@ import { fixedNodesOf, poolsOf } from "../config/platforms/talos-aws/variables";
 import { filterValues, mapValues } from "../core/collections";
 import { KUBERNETES_API_PORT } from "../core/kubernetes";
 import { byRole } from "../core/nodes";
-import { poolLabels } from "../core/pools";
+import { poolLabels, registeredTaints } from "../core/pools";
 import { nodePort } from "../core/talos/node-ports";
 import type { Asg, PoolResources } from "../modules/aws/asg";
 import type { Compute } from "../modules/aws/compute";
@@ -45,7 +45,7 @@ export class ManualAwsStack extends TalosAwsBase {
 
     const pools = poolsOf(v);
     this.poolConfigs = mapValues(pools, (pool, name) => {
-      const promised = { labels: poolLabels(name, pool), taints: pool.taints };
+      const promised = { labels: poolLabels(name, pool), taints: registeredTaints(pool) };
       return new SuppliedWorkerConfig(this, `pool_${name}_config`, { variable: configVariable(name), ...promised });
     });
     this.asg = this.addGroups((name) => this.poolConfigs[name]?.text ?? "");

@@ -23,7 +23,7 @@ import { TerminatedMachines } from "../modules/omni/terminated";
 import { poolPatches } from "../modules/talos/patches";
 import { hcl } from "../terraform/expressions";
 import { addPoolAddons } from "./pool-addons";
-import { installAwsControllers } from "./talos-aws-addons";
+import { hasCiliumRequests, installAwsControllers } from "./talos-aws-addons";
 import { TalosAwsBase } from "./talos-aws-base";
 import { clusterPatches, dataVolumePatches, userPatches } from "./talos-aws-patches";
 import { addAddressOutputs, secretPatchesVariable, startAddonsAt } from "./talos-parts";
@@ -104,7 +104,7 @@ export class OmniAwsStack extends TalosAwsBase {
     });
 
     const { host, token, ready } = this.cluster.api;
-    this.addons = startAddonsAt(this, v, { host, token }, ready, this.compute.nodes);
+    this.addons = startAddonsAt(this, v, { host, token }, ready, this.compute.nodes, hasCiliumRequests(v));
     installAwsControllers(this, v, this.addons, host);
     addPoolAddons(this, v, this.addons, "talos");
     addAddressOutputs(this, host, this.compute.nodes, (name) => this.compute.nodes[name]?.privateIp);

@@ -24,7 +24,7 @@ import { TalosConfigs } from "../modules/talos/machine-configs";
 import { installerPatch } from "../modules/talos/patches";
 import { addNodePools } from "./karpenter-parts";
 import { addPoolAddons } from "./pool-addons";
-import { installAwsControllers } from "./talos-aws-addons";
+import { hasCiliumRequests, installAwsControllers } from "./talos-aws-addons";
 import { TalosAwsBase } from "./talos-aws-base";
 import { dataVolumePatches } from "./talos-aws-patches";
 import { addTalosOutputs, startAddons, talosConfigProps } from "./talos-parts";
@@ -67,7 +67,7 @@ export class TalosAwsStack extends TalosAwsBase {
     // No worker is paid for until there is a cluster to join, and no template changes ahead of the version check.
     this.asg = this.addGroups((name, pool) => configs.poolConfig(name, pool), [this.cluster.ready]);
 
-    this.addons = startAddons(this, v, configs, this.cluster);
+    this.addons = startAddons(this, v, configs, this.cluster, hasCiliumRequests(v));
     const karpenter = installAwsControllers(this, v, this.addons, configs.endpoint);
     this.nodePools = karpenter ? this.addNodePools(v, karpenter) : {};
     addPoolAddons(this, v, this.addons, "talos");
@@ -89,7 +89,7 @@ export class TalosAwsStack extends TalosAwsBase {
       subnetIds: this.network.privateSubnetIds,
       securityGroupId: this.network.securityGroupIds.worker,
       instanceProfileName: this.iam.instanceProfileNames.worker,
-      avoidAccelerators: this.hasDefaults(2),
+      avoidUnfitTypes: this.hasDefaults(2),
       image: (pool, name) => ({
         ...this.images.image(poolArchitecture(pool), pool.amiId, pool.extensions),
         machineConfig: this.configs.poolConfig(

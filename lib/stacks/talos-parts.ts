@@ -1,11 +1,13 @@
 import { HelmProvider, type HelmProviderKubernetes } from "@cdktf/provider-helm/lib/provider";
 import { TerraformVariable, type ITerraformDependable } from "cdktf";
+import type { Construct } from "constructs";
 import { protectionOf, type CommonVariables } from "../config/variables/common";
 import type { TalosVariables } from "../config/variables/talos";
 import { namesWithRole, type NodeRole, type Nodes } from "../core/nodes";
 import { KUBESPAN_PATCH } from "../core/talos/kubespan";
 import { PROVIDER_VERSIONS } from "../core/versions";
 import { Cilium } from "../modules/addons/cilium";
+import { PodCheck } from "../modules/addons/pod-check";
 import { AddonSequence, type AddonSettings } from "../modules/addons/sequence";
 import type { TalosCluster } from "../modules/talos/cluster";
 import type { TalosConfigs, TalosConfigsProps } from "../modules/talos/machine-configs";
@@ -62,10 +64,11 @@ export function startAddons(
   v: Variables,
   configs: TalosConfigs,
   cluster: TalosCluster,
+  ciliumRequests?: boolean,
 ): AddonSequence {
   const { host, caCertificate, clientCertificate, clientKey } = cluster.access;
   const kubernetes = { host, clusterCaCertificate: caCertificate, clientCertificate, clientKey };
-  return startAddonsAt(stack, v, kubernetes, cluster.ready, configs.props.nodes);
+  return startAddonsAt(stack, v, kubernetes, cluster.ready, configs.props.nodes, ciliumRequests);
 }
 
 /** As `startAddons`, for a cluster that the talos provider does not manage. */
@@ -75,15 +78,22 @@ export function startAddonsAt(
   kubernetes: HelmProviderKubernetes,
   ready: ITerraformDependable,
   nodes: Nodes,
+  ciliumRequests?: boolean,
 ): AddonSequence {
   stack.constrain(new HelmProvider(stack, "helm", { kubernetes }), PROVIDER_VERSIONS.helm);
 
   const addons = new AddonSequence(v.addons, [ready]);
   const controlPlaneCount = namesWithRole(nodes, "control-plane").length;
-  const cilium = { controlPlaneCount, kubespan: v.enable_kubespan };
+  const cilium = { controlPlaneCount, kubespan: v.enable_kubespan, requests: ciliumRequests };
   if (v.cni === "cilium") addons.foundation("cilium", (props) => new Cilium(stack, "cilium", { ...props, ...cilium }));
   if (v.cni === "none") addons.stopWaiting();
   return addons;
+}
+
+/** Call it once the CNI and any cloud controller are in the sequence. From three control planes up, Helm waits for those. */
+export function addPodCheck(stack: Construct, addons: AddonSequence, nodes: Nodes): void {
+  if (namesWithRole(nodes, "control-plane").length >= 3) return;
+  addons.check((props) => new PodCheck(stack, "pod_check", props).release);
 }
 
 export function addAddressOutputs(

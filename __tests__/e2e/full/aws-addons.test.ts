@@ -1,160 +1,114 @@
-/** The real charts with our values, before the real scheduler, on Nodes as Talos and the cloud controller leave them. */
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
-import { parse } from "yaml";
-import { CHARTS } from "../../../lib/core/versions";
-import { describeUpstream } from "../../support/upstream";
-import { AWS, synth } from "../../support/variables";
-import { must, Rig } from "../rig";
-
-const RELEASES = [
-  "cilium",
-  "aws-cloud-controller-manager",
-  "cluster-autoscaler",
-  "aws-load-balancer-controller",
-  "cluster-proportional-autoscaler",
-  "aws-node-termination-handler",
-  "nvidia-device-plugin",
-] as const;
-const chartFile = (chart: (typeof RELEASES)[number]) =>
-  join(process.env.CHARTS_DIR ?? "", `${chart}-${CHARTS[chart].version}.tgz`);
-const withCharts = RELEASES.every((chart) => existsSync(chartFile(chart))) ? test : test.skip;
-
-const taint = (key: string, value?: string) => ({ key, value, effect: "NoSchedule" });
-const CONTROL_PLANE = "node-role.kubernetes.io/control-plane";
-const NOT_READY = taint("node.kubernetes.io/not-ready");
-const UNINITIALIZED = taint("node.cloudprovider.kubernetes.io/uninitialized", "true");
+/** The real charts with our values, on the smallest cluster that has every add-on. Helm waits for their pods. */
+import { must, Rig, until } from "../rig";
+import { isReady } from "../rig/kubernetes/client";
+import { describeWith } from "../rig/programs";
+import { applyWithout, shortenWait } from "../support/broken-addons";
+import { SMALL_TALOS } from "../support/clusters";
+import { getJson, manifestOf, validateStrictly } from "../support/karpenter";
 
 /** One pool that asks for every add-on. */
 const POOL = {
   instance_types: ["g5.xlarge"],
   spot: true,
-  min_size: 0,
+  min_size: 1,
   max_size: 2,
   taints: ["own:NoExecute"],
   scale_up_at: { memory_percent: 70 },
   talos_ami: "ami-0000aaaa",
   talos_extensions: ["siderolabs/nonfree-kmod-nvidia-lts", "siderolabs/nvidia-container-toolkit-lts"],
 };
+const VARIABLES = {
+  ...SMALL_TALOS,
+  control_plane_instance_type: "t3.small",
+  enable_lb_controller: true,
+  enable_deletion_protection: false,
+  worker_pools: { p: POOL },
+};
 
-describeUpstream("add-ons on AWS (needs the real charts in CHARTS_DIR)", () => {
-  withCharts.each([1, 3])(
-    "each is scheduled in its turn on %d control planes, where it can reach the role",
-    async (count) => {
-      const template = synth({ ...AWS, control_plane_count: count, worker_count: 0, worker_pools: { p: POOL } });
-      const rig = await Rig.start({ name: "addons", stack: {} });
-      try {
-        await rig.kubernetes.boot("v1.34.1");
-        rig.kubernetes.startComponent("kube-scheduler");
-        rig.kubernetes.startComponent("kube-controller-manager", ["--controllers=deployment,replicaset,daemonset"]);
+describeWith({ charts: true }, "add-ons on one control plane", () => {
+  let rig: Rig;
+  beforeAll(async () => {
+    rig = await Rig.start({ name: "addons", variables: JSON.stringify(VARIABLES) });
+  });
+  afterAll(() => rig?.stop());
 
-        // The smallest control plane that we accept, less what Talos reserves and its static pods ask for.
-        const room = { cpu: "1600m", memory: "700Mi", pods: "110" };
-        const setNodes = async (...taints: object[]) => {
-          const items = Array.from({ length: count }, (_, index) => ({
-            apiVersion: "v1",
-            kind: "Node",
-            metadata: {
-              name: `cp-${index}`,
-              labels: { [CONTROL_PLANE]: "", "kubernetes.io/os": "linux", "kubernetes.io/hostname": `cp-${index}` },
-            },
-            spec: { taints: [taint(CONTROL_PLANE), ...taints] },
-            status: { capacity: room, allocatable: room },
-          }));
-          await must(rig.kubectl(["apply", "-f", "-"], JSON.stringify({ apiVersion: "v1", kind: "List", items })));
-        };
-        /** Installs a release, and gives its pods once there are `expected` of them and all have a node. */
-        const install = async (chart: (typeof RELEASES)[number], expected: number, on = /^cp-/, hostNetwork = true) => {
-          rig.project.writeStackFile("values.json", template.values(chart));
-          const values = join(rig.project.stackDir, "values.json");
-          await must(rig.helm(["install", chart, chartFile(chart), "--namespace", "kube-system", "--values", values]));
-          const manifest = await must(rig.helm(["get", "manifest", chart, "--namespace", "kube-system"]));
-          await must(
-            rig.kubectl(
-              ["apply", "--server-side", "--force-conflicts", "--dry-run=server", "--validate=strict", "-f", "-"],
-              manifest.stdout,
-            ),
-          );
-          let pods: any[] = [];
-          for (let tries = 0; tries < 120 && pods.filter((pod) => pod.spec.nodeName).length < expected; tries++) {
-            await sleep(500);
-            const { items } = JSON.parse(
-              (await must(rig.kubectl(["get", "pods", "--all-namespaces", "--output", "json"]))).stdout,
-            );
-            pods = items.filter((pod: any) =>
-              pod.metadata.name.includes(chart === "cluster-proportional-autoscaler" ? "headroom" : chart),
-            );
-          }
-          expect(pods.map(({ spec }) => [spec.nodeName, Boolean(spec.hostNetwork)])).toEqual(
-            Array(expected).fill([expect.stringMatching(on), hostNetwork]),
-          );
-          return pods.map(({ spec }) => spec.containers[0]);
-        };
-        const replicas = Math.min(2, count);
+  const podOf = (name: string) => rig.kubelets.pods.find(({ spec }) => spec.containers[0].name === name)!;
 
-        await setNodes(NOT_READY, UNINITIALIZED);
-        // An agent and an Envoy on each node, and the operator.
-        const cilium = await install("cilium", 2 * count + replicas);
-        const agent = cilium.find(({ name }) => name === "cilium-agent");
-        expect(agent.securityContext.capabilities.add).not.toContain("SYS_MODULE");
-        expect(agent.env).toContainEqual({ name: "KUBERNETES_SERVICE_PORT", value: "7445" });
-        const config = await must(
-          rig.kubectl(["get", "configmap", "cilium-config", "--namespace", "kube-system", "--output", "json"]),
-        );
-        expect(JSON.parse(config.stdout).data).toMatchObject({
-          "kube-proxy-replacement": "true",
-          ipam: "kubernetes",
-          "routing-mode": "tunnel",
-        });
+  // In the order of installation, so that each deploy also gets past the failure before it.
+  test.each([
+    [/cilium\//, "cilium"],
+    [/cilium\/cilium:/, "pod_check"],
+    [/cloud-controller-manager/, "pod_check"],
+    [/autoscaling\/cluster-autoscaler/, "autoscaler"],
+    [/load-balancer-controller/, "lb_controller"],
+    [/proportional-autoscaler/, "headroom_pool_p_scaler"],
+  ])("while %s never starts, the deploy fails at %s", async (image, release) => {
+    expect(await applyWithout(rig, image, release)).toEqual([release]);
+  });
 
-        await setNodes(UNINITIALIZED);
-        const [controller] = await install("aws-cloud-controller-manager", count);
-        expect(controller).toMatchObject({
-          image: expect.stringContaining(":v1.34."),
-          args: expect.arrayContaining(["--configure-cloud-routes=false"]),
-        });
+  test("once every image can be pulled, the deploy ends with each pod running where it must", async () => {
+    rig.kubelets.unpullable = undefined;
+    await rig.apply();
+    await until("every pod", () => rig.kubelets.pods.every(isReady));
+    const placeOf = (container: string) => {
+      const { nodeName, hostNetwork = false } = podOf(container).spec;
+      const { labels } = rig.kubelets.nodes.find(({ metadata }) => metadata.name === nodeName)!.metadata;
+      return [labels["cdktf-clusters/pool"] ?? "control plane", hostNetwork];
+    };
+    // Only the host's network reaches the instance's role and its spot notices.
+    const withRole = ["aws-cloud-controller-manager", "aws-cluster-autoscaler", "aws-load-balancer-controller"];
+    expect(withRole.map(placeOf)).toEqual(withRole.map(() => ["control plane", true]));
+    expect(placeOf("cluster-proportional-autoscaler")).toEqual(["control plane", false]);
+    expect(placeOf("aws-node-termination-handler")).toEqual(["p", true]);
+    expect(placeOf("nvidia-device-plugin-ctr")).toEqual(["p", false]);
+    expect(rig.controllers.refusals).toEqual([]);
+  });
 
-        await setNodes();
-        const [autoscaler] = await install("cluster-autoscaler", 1);
-        const [, discovery] = /^--node-group-auto-discovery=asg:tag=(.+)$/m.exec(autoscaler.command.join("\n"))!;
-        expect(template.only("aws_autoscaling_group").tag.map(({ key }: any) => key)).toEqual(
-          expect.arrayContaining(discovery!.split(",")),
-        );
-        expect(autoscaler.env).toContainEqual({ name: "AWS_REGION", value: "eu-west-1" });
+  test("the API server knows every field that the charts render", async () => {
+    const releases = (await must(rig.helm(["list", "--namespace=kube-system", "--short"]))).stdout.trim().split("\n");
+    expect(releases).toHaveLength(10);
+    for (const release of releases) await must(validateStrictly(rig, await manifestOf(rig, release)));
+  });
 
-        const [balancer] = await install("aws-load-balancer-controller", replicas);
-        expect(balancer.args).toEqual(expect.arrayContaining(["--cluster-name=test", "--aws-region=eu-west-1"]));
+  test("our values reach the programs", async () => {
+    const [agent, balancer, handler] = [
+      "cilium-agent",
+      "aws-load-balancer-controller",
+      "aws-node-termination-handler",
+    ].map((name) => podOf(name).spec.containers[0]);
+    expect(agent.securityContext.capabilities.add).not.toContain("SYS_MODULE");
+    expect(agent.env).toContainEqual({ name: "KUBERNETES_SERVICE_PORT", value: "7445" });
+    const { data } = await getJson(rig, "configmap", "cilium-config");
+    expect(data).toMatchObject({ "kube-proxy-replacement": "true", ipam: "kubernetes", "routing-mode": "tunnel" });
+    expect(data).not.toHaveProperty("set-cilium-node-taints");
+    expect(balancer.args).toEqual(expect.arrayContaining(["--cluster-name=small", "--aws-region=eu-west-1"]));
+    expect(handler.env).toContainEqual({ name: "ENABLE_SPOT_INTERRUPTION_DRAINING", value: "true" });
+  });
 
-        await must(rig.kubectl(["create", "namespace", "headroom"]));
-        const [scaler] = await install("cluster-proportional-autoscaler", 1, /^cp-/, false);
-        expect(scaler.args).toEqual(
-          expect.arrayContaining([
-            "--namespace=headroom",
-            "--target=deployment/p",
-            "--nodelabels=cdktf-clusters/pool=p",
-          ]),
-        );
-        const scaling = await must(
-          rig.kubectl(["get", "configmap", "headroom-scaler-p", "--namespace", "headroom", "--output", "json"]),
-        );
-        expect(Math.ceil(30 / JSON.parse(JSON.parse(scaling.stdout).data.linear).nodesPerReplica)).toBe(180);
+  test("a user's own rolling update is kept, and Helm can go from one back to ours", async () => {
+    const strategies = async () =>
+      Promise.all(
+        ["cluster-autoscaler", "cilium-operator"].map(
+          async (name) => (await getJson(rig, "deployment", name)).spec.strategy.type,
+        ),
+      );
+    const values = { updateStrategy: { rollingUpdate: { maxUnavailable: 1 } } };
+    await rig.edit({ addons: { "cluster-autoscaler": { values }, cilium: { values: { operator: values } } } });
+    await rig.apply();
+    expect(await strategies()).toEqual(["RollingUpdate", "RollingUpdate"]);
+    await rig.edit({ addons: undefined });
+    await rig.apply();
+    expect(await strategies()).toEqual(["Recreate", "Recreate"]);
+  });
 
-        const { nodeLabels, kubelet } = parse(template.json.locals.talos_pool_p_patches[0]).machine;
-        const worker = {
-          apiVersion: "v1",
-          kind: "Node",
-          metadata: { name: "worker", labels: { ...nodeLabels, "kubernetes.io/os": "linux" } },
-          spec: { taints: kubelet.extraConfig.registerWithTaints },
-          status: { capacity: room, allocatable: room },
-        };
-        await must(rig.kubectl(["apply", "-f", "-"], JSON.stringify(worker)));
-        const [handler] = await install("aws-node-termination-handler", 1, /^worker$/);
-        expect(handler.env).toContainEqual({ name: "ENABLE_SPOT_INTERRUPTION_DRAINING", value: "true" });
-        await install("nvidia-device-plugin", 1, /^worker$/, false);
-      } finally {
-        await rig.stop();
-      }
-    },
-  );
+  test("destroy finishes while an aggregated API is down", async () => {
+    const [group, service] = ["metrics.k8s.io", { namespace: "default", name: "gone" }];
+    await rig.kubelets.api.call("POST", "/apis/apiregistration.k8s.io/v1/apiservices", {
+      metadata: { name: `v1beta1.${group}` },
+      spec: { group, service, version: "v1beta1", groupPriorityMinimum: 100, versionPriority: 100 },
+    });
+    shortenWait(rig, 60, "cilium", "headroom");
+    await rig.apply();
+    expect((await must(rig.terraform(["destroy", "-auto-approve"]))).output).toContain("Destroy complete");
+  });
 });

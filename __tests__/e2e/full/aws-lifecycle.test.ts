@@ -143,7 +143,7 @@ describeUpstream("the life of a cluster on AWS", () => {
       (await fixedNodes(rig))["cp-02"]!.PrivateIpAddress,
     );
     const releases = JSON.parse((await must(rig.helm(["list", "--all-namespaces", "--output", "json"]))).stdout);
-    expect(releases.map(({ status }: any) => status)).toEqual(["deployed", "deployed"]);
+    expect(releases.map(({ status }: any) => status)).toEqual(["deployed", "deployed", "deployed"]);
     await checkPlanIsEmpty(rig);
   });
 

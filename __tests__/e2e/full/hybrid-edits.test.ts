@@ -118,7 +118,7 @@ describeUpstream("a bare-metal cluster that gains pools in AWS and loses them", 
       output.indexOf(`${GROUP}: Destruction complete`),
     );
     expect(rig.talos.calls).toHaveLength(calls);
-    expect(await releases(rig)).toEqual(["cilium"]);
+    expect(await releases(rig)).toEqual(["cilium", "pod-check"]);
     expect(await checkNothingLeft(rig, account)).toEqual([]);
     await rig.edit(NO_AWS);
     await checkPlanIsEmpty(rig);

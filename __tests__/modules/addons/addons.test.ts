@@ -61,14 +61,19 @@ test.each(["1.30.9", "1.33.0", "1.35.1"])("images are built for the minor of Kub
   for (const chart of [CCM, AUTOSCALER]) expect(template.values(chart).image.tag).toContain(`v${version.slice(0, 5)}`);
 });
 
-test.each([AUTOSCALER, LBC])(
+const RECREATE = { type: "Recreate", rollingUpdate: null };
+
+test.each([
+  [AUTOSCALER, RECREATE],
+  [LBC, { rollingUpdate: { maxSurge: 0, maxUnavailable: 1 } }],
+])(
   "%s reaches the control planes' role at a hop limit of 1, and can be updated on one node",
-  (chart) => {
+  (chart, updateStrategy) => {
     expect(standard.values(chart)).toMatchObject({
       hostNetwork: true,
       nodeSelector: { "node-role.kubernetes.io/control-plane": "" },
       tolerations: [{ key: "node-role.kubernetes.io/control-plane", operator: "Exists" }],
-      updateStrategy: { rollingUpdate: { maxSurge: 0, maxUnavailable: 1 } },
+      updateStrategy,
     });
   },
 );
@@ -82,6 +87,21 @@ test.each([
     replicas,
     replicas,
   ]);
+});
+
+test("on one control plane, Helm waits for each add-on's only pod, and a check waits for the DaemonSets", () => {
+  const template = synth({ ...POOLED, control_plane_count: 1, autoscaler: "karpenter" });
+  const [cilium, balancer, karpenter] = ["cilium", LBC, "karpenter"].map((chart) => template.values(chart));
+  expect([cilium.operator.updateStrategy, balancer.updateStrategy, karpenter.strategy]).toEqual(
+    Array(3).fill(RECREATE),
+  );
+  expect(template.at("helm_release.pod_check")).toMatchObject({
+    wait: true,
+    depends_on: ["helm_release.cloud_controller"],
+  });
+  for (const without of [standard, synth({ ...POOLED, control_plane_count: 1, cni: "none" })]) {
+    expect(without.addresses).not.toContain("helm_release.pod_check");
+  }
 });
 
 test("a user's values follow ours, as typed", () => {

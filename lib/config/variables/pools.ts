@@ -60,6 +60,9 @@ export const poolSettings = {
   spot: flag().default(false).describe("Launches spot instances."),
   labels: map(text()).default({}).describe("Node labels."),
   taints: set(taint).default([]).describe("Node taints, as `key=value:Effect` or `key:Effect`."),
+  startup_taints: set(taint)
+    .default([])
+    .describe("Taints that a node starts with and a DaemonSet removes. The autoscaler waits for that."),
   availability_zones: zones.optional().describe("Some of the cluster's zones. Defaults to all of them."),
   root_volume_size: number().optional().describe("In GiB. Defaults to the cluster's `root_volume_size`."),
   scale_up_at: object({
@@ -106,6 +109,7 @@ function nodesOf(pool: PoolVariables, rootVolumeSizeGiB?: number): PoolNodes {
     spot: pool.spot,
     labels: pool.labels,
     taints: pool.taints.flatMap((written) => parseTaint(written) ?? []),
+    startupTaints: pool.startup_taints.flatMap((written) => parseTaint(written) ?? []),
     availabilityZones: pool.availability_zones,
     amiId: pool.talos_ami,
     extensions: pool.talos_extensions,

@@ -135,7 +135,7 @@ function labelRule(key: string, value: string): string | undefined {
 
 /** What is wrong with a pool as a managed node group. */
 export function managedGroupProblems(name: string, pool: WorkerPool): Problem[] {
-  const { labels = {}, taints = [], rootVolumeSizeGiB } = pool;
+  const { labels = {}, taints = [], startupTaints = [], rootVolumeSizeGiB } = pool;
   const system = name === SYSTEM_POOL;
   const general = groupProblems(name, pool, { typeRule: system ? systemTypeRule : eksInstanceTypeRule, mostTypes: 20 });
   const judged = (key: string): boolean => general.some(({ path }) => path[0] === "labels" && path[1] === key);
@@ -149,10 +149,9 @@ export function managedGroupProblems(name: string, pool: WorkerPool): Problem[] 
     ...Object.entries(labels).flatMap(([key, value]) =>
       problem(["labels", key], !judged(key) && labelRule(key, value)),
     ),
-    ...taints.flatMap(({ key }) =>
-      problem(
-        ["taints"],
-        key.length > LONGEST_KEY && `EKS allows ${LONGEST_KEY} characters in a key; shorten "${key}"`,
+    ...Object.entries({ taints, startupTaints }).flatMap(([list, listed]) =>
+      listed.flatMap(({ key }) =>
+        problem([list], key.length > LONGEST_KEY && `EKS allows ${LONGEST_KEY} characters in a key; shorten "${key}"`),
       ),
     ),
     ...problem(["rootVolumeSizeGiB"], rootVolumeSizeGiB !== undefined && eksRootVolumeRule(rootVolumeSizeGiB)),

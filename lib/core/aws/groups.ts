@@ -20,6 +20,27 @@ export function discoveryTag(clusterName: string): { readonly key: string; reado
 /** Its value, the GPUs of one node, is known only to EC2. */
 export const GPU_COUNT_TAG = `${PREFIX}/node-template/resources/${GPU_RESOURCE}`;
 
+const scaleDownTag = (kind: "" | "gpu"): string =>
+  `${PREFIX}/node-template/autoscaling-options/scaledown${kind}utilizationthreshold`;
+
+/**
+ * Tags that improve the autoscaler's decisions, as many as fit beside `required`. Without the amounts it would take an empty
+ * group's node to have all of its type's CPU and memory.
+ */
+export function tuningTags(
+  pool: WorkerPool,
+  allocatable: Readonly<Record<"cpu" | "memory", string>>,
+  required: Tags,
+): Tags {
+  // The autoscaler weighs a GPU node by its GPUs alone.
+  const eagerly = pool.shrinksEagerly || pool.scaleUpAt ? [[scaleDownTag(pool.gpu ? "gpu" : ""), "1"] as const] : [];
+  const amounts = (["memory", "cpu"] as const).map(
+    (resource) => [`${PREFIX}/node-template/resources/${resource}`, allocatable[resource]] as const,
+  );
+  const wanted = [...eagerly, ...amounts].filter(([key]) => !(key in required));
+  return Object.fromEntries(wanted.slice(0, Math.max(0, MOST_TAGS - Object.keys(required).length)));
+}
+
 /** What the autoscaler imagines a pool's node to be while the group is empty. */
 export function nodeTemplateTags(name: string, pool: WorkerPool): Tags {
   const storage = allocatableStorageMiB(pool.rootVolumeSizeGiB ?? DEFAULT_ROOT_VOLUME_GIB);
@@ -31,7 +52,7 @@ export function nodeTemplateTags(name: string, pool: WorkerPool): Tags {
     ]),
     [`${PREFIX}/node-template/resources/ephemeral-storage`, `${storage}Mi`],
     // Placeholders count as use, and the autoscaler would consider no node that is more than half used.
-    ...(pool.scaleUpAt ? [[`${PREFIX}/node-template/autoscaling-options/scaledownutilizationthreshold`, "1"]] : []),
+    ...(pool.scaleUpAt ? [[scaleDownTag(""), "1"]] : []),
   ]) as Tags;
 }
 

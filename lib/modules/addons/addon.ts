@@ -1,6 +1,7 @@
 import { Release } from "@cdktf/provider-helm/lib/release";
 import { Construct } from "constructs";
 import type { AddonOverrides } from "../../core/addons";
+import { isMap } from "../../core/collections";
 import { CHARTS, type ChartName } from "../../core/versions";
 import { toYaml } from "../../core/yaml";
 import { literal } from "../../terraform/expressions";
@@ -53,6 +54,17 @@ export interface Placement {
   readonly tolerations?: readonly object[];
 }
 
+/** Annotations for a Namespace. None can finish deleting while any aggregated API is down, and a destroy would wait for it. */
+export const KEPT_NAMESPACE = { "helm.sh/resource-policy": "keep" };
+
+/** The security contexts that the restricted Pod Security level asks for. */
+export const RESTRICTED_POD = { runAsNonRoot: true, runAsUser: 65535, seccompProfile: { type: "RuntimeDefault" } };
+export const RESTRICTED_CONTAINER = {
+  allowPrivilegeEscalation: false,
+  readOnlyRootFilesystem: true,
+  capabilities: { drop: ["ALL"] },
+};
+
 const CONTROL_PLANE = "node-role.kubernetes.io/control-plane";
 
 export const ON_CONTROL_PLANES: Placement = {
@@ -84,6 +96,14 @@ export interface ControllerProps extends AddonProps {
   readonly region: string;
   /** @default the controller runs on the control planes, with their instance role */
   readonly identity?: OwnIdentity;
+}
+
+/**
+ * The values that make Helm wait for a Deployment's only pod. It takes a rolling update's `maxUnavailable` as the number of
+ * pods that need not start. `key` is the chart's for the strategy, and a strategy in `theirs`, the user's values, stays.
+ */
+export function awaitedAlone(replicas: number, key: string, theirs: unknown): object {
+  return replicas > 1 || (isMap(theirs) && key in theirs) ? {} : { [key]: { type: "Recreate", rollingUpdate: null } };
 }
 
 /** A standby where there is a second node for it. */

@@ -1,5 +1,5 @@
 import type { Construct } from "constructs";
-import { Addon, replicasFor, WITH_CONTROL_PLANE_ROLE, type ControllerProps } from "./addon";
+import { Addon, awaitedAlone, replicasFor, WITH_CONTROL_PLANE_ROLE, type ControllerProps } from "./addon";
 
 export interface AwsLoadBalancerControllerProps extends ControllerProps {
   readonly vpcId: string;
@@ -16,14 +16,15 @@ export interface AwsLoadBalancerControllerProps extends ControllerProps {
 export class AwsLoadBalancerController extends Addon {
   constructor(scope: Construct, id: string, props: AwsLoadBalancerControllerProps) {
     const { identity } = props;
+    const replicaCount = replicasFor(props.nodeCount);
     const values = {
       ...(identity
         ? { nodeSelector: identity.nodeSelector, serviceAccount: { name: identity.serviceAccount } }
-        : WITH_CONTROL_PLANE_ROLE),
+        : { ...WITH_CONTROL_PLANE_ROLE, ...awaitedAlone(replicaCount, "updateStrategy", props.overrides?.values) }),
       clusterName: props.clusterName,
       region: props.region,
       vpcId: props.vpcId,
-      replicaCount: replicasFor(props.nodeCount),
+      replicaCount,
       defaultTargetType: props.targetType ?? "instance",
       // Otherwise each upgrade makes a new webhook certificate, which running pods do not serve at once.
       keepTLSSecret: true,

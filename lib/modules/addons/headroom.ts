@@ -16,7 +16,7 @@ import { IMAGES } from "../../core/versions";
 import { hcl } from "../../terraform/expressions";
 import { condition, type Condition } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
-import { Addon, type AddonProps, type Placement } from "./addon";
+import { Addon, KEPT_NAMESPACE, RESTRICTED_CONTAINER, RESTRICTED_POD, type AddonProps, type Placement } from "./addon";
 import { KubernetesObjects, type KubernetesObject } from "./objects";
 
 export interface HeadroomPool {
@@ -44,18 +44,15 @@ const PRIORITY_CLASS = "headroom";
 /** Pod slots that a node's DaemonSets are taken to fill. */
 const DAEMON_PODS = 6;
 
-const RESTRICTED_POD = { runAsNonRoot: true, runAsUser: 65535, seccompProfile: { type: "RuntimeDefault" } };
-const RESTRICTED_CONTAINER = {
-  allowPrivilegeEscalation: false,
-  readOnlyRootFilesystem: true,
-  capabilities: { drop: ["ALL"] },
-};
-
 const SHARED_OBJECTS: Readonly<Record<string, KubernetesObject>> = {
   namespace: {
     apiVersion: "v1",
     kind: "Namespace",
-    metadata: { name: HEADROOM_NAMESPACE, labels: { "pod-security.kubernetes.io/enforce": "restricted" } },
+    metadata: {
+      name: HEADROOM_NAMESPACE,
+      labels: { "pod-security.kubernetes.io/enforce": "restricted" },
+      annotations: KEPT_NAMESPACE,
+    },
   },
   priority: {
     apiVersion: "scheduling.k8s.io/v1",

@@ -16,6 +16,7 @@ import {
   poolArchitecture,
   type KarpenterPool,
 } from "../../core/karpenter";
+import type { Taint } from "../../core/kubernetes";
 import { poolLabels } from "../../core/pools";
 import { problem } from "../../core/problems";
 import { hcl } from "../../terraform/expressions";
@@ -43,11 +44,11 @@ export interface KarpenterNodePoolProps extends KarpenterPool, ClusterIdentity, 
   /** @default EKS's Amazon Linux 2023 */
   readonly talos?: TalosBoot;
   /**
-   * Whether a pool of categories leaves out the accelerators that it has no device plugin for. It may be a token.
-   * Turning it on replaces the nodes that have one.
+   * Whether a pool of categories leaves out the accelerators that it has no device plugin for and, on Talos, the size
+   * `micro`, which has no room for a pod beside the CNI. It may be a token. Turning it on replaces such nodes.
    * @default false
    */
-  readonly avoidAccelerators?: boolean | string;
+  readonly avoidUnfitTypes?: boolean | string;
 }
 
 const DEFAULT_DRAIN = "10m";
@@ -67,14 +68,15 @@ function requirements(props: KarpenterNodePoolProps): object[] {
   const rule = (key: string, operator: string, values: readonly string[]): object => ({ key, operator, values });
   const instance = (fact: string): string => `karpenter.k8s.aws/instance-${fact}`;
   const avoid = (fact: string, values: readonly string[]): object[] =>
-    props.avoidAccelerators && values.length > 0
-      ? [rule(instance(fact), "NotIn", Token.asList(hcl`${props.avoidAccelerators} ? ${values} : []`))]
+    props.avoidUnfitTypes && values.length > 0
+      ? [rule(instance(fact), "NotIn", Token.asList(hcl`${props.avoidUnfitTypes} ? ${values} : []`))]
       : [];
   const byCategory = [
     rule(instance("category"), "In", sortedUnique(instanceCategories)),
     ...(minGeneration ? [rule(instance("generation"), "Gt", [String(minGeneration - 1)])] : []),
     ...avoid("category", strayCategories(sortedUnique(instanceCategories))),
     ...avoid("family", instanceCategories.includes("g") ? [AMD_GPU_FAMILY] : []),
+    ...avoid("size", props.talos ? ["micro"] : []),
     // What would be refused in a list of types.
     rule(instance("size"), "NotIn", props.talos ? ["nano"] : ["micro", "nano"]),
     ...(props.talos ? [rule(instance("family"), "NotIn", ["t1", "t2"])] : []),
@@ -87,8 +89,12 @@ function requirements(props: KarpenterNodePoolProps): object[] {
   ];
 }
 
+function taintList(taints: readonly Taint[] = []): Taint[] | undefined {
+  return taints.length > 0 ? taints.map(({ value, ...taint }) => ({ ...taint, ...(value && { value }) })) : undefined;
+}
+
 function nodePool(props: KarpenterNodePoolProps): KubernetesObject {
-  const { name, taints = [], limits: { cpu, memory, gpu } = {} } = props;
+  const { name, limits: { cpu, memory, gpu } = {} } = props;
   return {
     apiVersion: "karpenter.sh/v1",
     kind: "NodePool",
@@ -99,9 +105,8 @@ function nodePool(props: KarpenterNodePoolProps): KubernetesObject {
         spec: {
           nodeClassRef: { group: "karpenter.k8s.aws", kind: "EC2NodeClass", name },
           requirements: requirements(props),
-          ...(taints.length > 0 && {
-            taints: taints.map(({ value, ...taint }) => ({ ...taint, ...(value && { value }) })),
-          }),
+          taints: taintList(props.taints),
+          startupTaints: taintList(props.startupTaints),
           expireAfter: props.expireAfter ?? "720h",
           terminationGracePeriod: props.terminationGracePeriod ?? DEFAULT_DRAIN,
         },

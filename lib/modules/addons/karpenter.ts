@@ -1,5 +1,12 @@
 import type { Construct } from "constructs";
-import { Addon, replicasFor, WITH_CONTROL_PLANE_ROLE, type AddonProps, type ControllerProps } from "./addon";
+import {
+  Addon,
+  awaitedAlone,
+  replicasFor,
+  WITH_CONTROL_PLANE_ROLE,
+  type AddonProps,
+  type ControllerProps,
+} from "./addon";
 
 /** Karpenter's CRDs. They have a chart of their own because Helm never upgrades those in a chart's crds/ folder. */
 export class KarpenterCrds extends Addon {
@@ -30,13 +37,15 @@ export class Karpenter extends Addon {
   constructor(scope: Construct, id: string, props: KarpenterProps) {
     const { identity } = props;
     const { updateStrategy: strategy, ...onControlPlanes } = WITH_CONTROL_PLANE_ROLE;
+    const replicas = replicasFor(props.nodeCount);
     const values = {
       ...(identity
         ? { nodeSelector: identity.nodeSelector, serviceAccount: { name: identity.serviceAccount } }
         : { ...onControlPlanes, strategy }),
       // CoreDNS may be waiting for a node that only Karpenter can launch.
       dnsPolicy: "Default",
-      replicas: replicasFor(props.nodeCount),
+      replicas,
+      ...awaitedAlone(replicas, "strategy", props.overrides?.values),
       settings: {
         clusterName: props.clusterName,
         clusterEndpoint: props.clusterEndpoint,

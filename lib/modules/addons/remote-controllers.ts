@@ -4,7 +4,7 @@ import { toYaml } from "../../core/yaml";
 import { literal } from "../../terraform/expressions";
 import { Addon, type AddonProps } from "./addon";
 import { AWS_KEY_VARIABLES, type AwsKeySecret } from "./aws-key";
-import { ClusterAutoscaler } from "./cluster-autoscaler";
+import { ClusterAutoscaler, type ClusterAutoscalerProps } from "./cluster-autoscaler";
 import type { NodeDeletionPolicy } from "./node-deletion-policy";
 
 /** Controllers for workers in AWS that run on control planes elsewhere, with access keys. */
@@ -21,7 +21,11 @@ const NO_METADATA = { name: "AWS_EC2_METADATA_DISABLED", value: "true" };
 
 /** Cluster Autoscaler. It passes over Nodes that have no provider id, and counts their room when it shrinks a pool. */
 export class RemoteClusterAutoscaler extends ClusterAutoscaler {
-  constructor(scope: Construct, id: string, { key, dependsOn = [], ...props }: RemoteControllerProps) {
+  constructor(
+    scope: Construct,
+    id: string,
+    { key, dependsOn = [], ...props }: RemoteControllerProps & Pick<ClusterAutoscalerProps, "pools">,
+  ) {
     super(scope, id, { ...props, dependsOn: [...dependsOn, key.release] });
     const values = {
       envFromSecret: key.secretName,

@@ -1,6 +1,7 @@
 import type { ITerraformDependable } from "cdktf";
 import type { AddonOverrides } from "../../core/addons";
 import type { ChartName } from "../../core/versions";
+import type { Dependent } from "../../terraform/meta-arguments";
 import type { Addon, AddonProps } from "./addon";
 
 export type AddonSettings = Readonly<Partial<Record<ChartName, AddonOverrides>>>;
@@ -36,6 +37,11 @@ export class AddonSequence {
     needs: readonly ITerraformDependable[] = [],
   ): void {
     if (!this.add(name, install, needs)) this.stopWaiting();
+  }
+
+  /** Holds later add-ons back until a check has passed, unless it could not pass yet. */
+  check(install: (props: Dependent) => ITerraformDependable): void {
+    if (this.waiting) this.previous = [install({ dependsOn: this.previous })];
   }
 
   add(

@@ -47,3 +47,8 @@ export function allocatableOf(
     pods: least(kept.pods),
   };
 }
+
+/** The same amounts as Kubernetes quantities. */
+export function asQuantities({ cpuMillicores, memoryMiB }: Allocatable): Record<"cpu" | "memory", string> {
+  return { cpu: `${hcl`floor(${cpuMillicores})`}m`, memory: `${hcl`floor(${memoryMiB})`}Mi` };
+}

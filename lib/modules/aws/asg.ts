@@ -2,7 +2,14 @@ import { AutoscalingGroup, type AutoscalingGroupConfig } from "@cdktf/provider-a
 import { LaunchTemplate } from "@cdktf/provider-aws/lib/launch-template";
 import { Token } from "cdktf";
 import { Construct } from "constructs";
-import { GPU_COUNT_TAG, groupProblems, groupTagCountRule, groupTags, groupZoneProblems } from "../../core/aws/groups";
+import {
+  GPU_COUNT_TAG,
+  groupProblems,
+  groupTagCountRule,
+  groupTags,
+  groupZoneProblems,
+  tuningTags,
+} from "../../core/aws/groups";
 import { idRule } from "../../core/aws/ids";
 import { architectureOf } from "../../core/aws/instance-types";
 import { clusterTags, type ClusterIdentity, type Tags } from "../../core/aws/tags";
@@ -15,6 +22,7 @@ import { extensionRule } from "../../core/talos/schematic";
 import { hcl, literal } from "../../terraform/expressions";
 import { condition, type Condition, type Dependent } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
+import { allocatableOf, asQuantities } from "./allocatable";
 import type { TalosImages } from "./ami";
 import { ec2Tags, identityProblems } from "./identity";
 import { InstanceTypeFacts, METADATA_OPTIONS, userData, type Launch } from "./launch-checks";
@@ -81,9 +89,11 @@ export class Asg extends Construct {
             [GPU_COUNT_TAG]: hcl`min([for type in ${facts.describe(pool.instanceTypes)} : sum(type.gpus[*].count)]...)`,
           }
         : {};
+      const required = { ...tags, ...gpus };
+      const tuning = tuningTags(pool, asQuantities(allocatableOf(facts, pool.instanceTypes, "talos")), required);
       return {
         launchTemplate,
-        group: this.group(poolScope, name, pool, launchTemplate, Object.values(subnets), { ...tags, ...gpus }),
+        group: this.group(poolScope, name, pool, launchTemplate, Object.values(subnets), { ...required, ...tuning }),
       };
     });
   }

@@ -170,7 +170,7 @@ export class TalosConfigs extends Construct {
   /** The config with which a new instance of a pool joins, labelled and tainted. */
   poolConfig(
     name: string,
-    pool: Pick<WorkerPool, "labels" | "spot" | "taints" | "extensions" | "gpu">,
+    pool: Pick<WorkerPool, "labels" | "spot" | "taints" | "startupTaints" | "extensions" | "gpu">,
     more: readonly ConfigPatch[] = [],
   ): string {
     const patches = [

@@ -1,7 +1,7 @@
 import { TALOS_GPU_PATCH } from "../../core/gpu";
 import type { Cni, Taint } from "../../core/kubernetes";
 import type { NodeRole } from "../../core/nodes";
-import { poolLabels, type PoolNodes } from "../../core/pools";
+import { poolLabels, registeredTaints, type PoolNodes } from "../../core/pools";
 import type { ConfigPatch } from "../../core/talos/patches";
 
 /** The patches that turn Talos's generated config into this cluster's. */
@@ -68,8 +68,11 @@ export function schedulingPatch(labels: Readonly<Record<string, string>>, taints
 }
 
 /** What sets a pool's workers apart from the others, besides their image. */
-export function poolPatches(name: string, pool: Pick<PoolNodes, "labels" | "spot" | "taints" | "gpu">): ConfigPatch[] {
-  return [schedulingPatch(poolLabels(name, pool), pool.taints ?? []), ...(pool.gpu ? [TALOS_GPU_PATCH] : [])];
+export function poolPatches(
+  name: string,
+  pool: Pick<PoolNodes, "labels" | "spot" | "taints" | "startupTaints" | "gpu">,
+): ConfigPatch[] {
+  return [schedulingPatch(poolLabels(name, pool), registeredTaints(pool)), ...(pool.gpu ? [TALOS_GPU_PATCH] : [])];
 }
 
 /** Formats the disk that the CEL expression `match` selects, and mounts it at /var/mnt/data. */

@@ -4,10 +4,16 @@ import { LaunchTemplate } from "@cdktf/provider-aws/lib/launch-template";
 import { Token } from "cdktf";
 import { Construct } from "constructs";
 import { eksAmiType, groupRoll, managedGroupProblems } from "../../../core/aws/eks";
-import { groupTagCountRule, groupZoneProblems, managedGroupTags, nodeTemplateTags } from "../../../core/aws/groups";
+import {
+  groupTagCountRule,
+  groupZoneProblems,
+  managedGroupTags,
+  nodeTemplateTags,
+  tuningTags,
+} from "../../../core/aws/groups";
 import { DEFAULT_ROOT_VOLUME_GIB } from "../../../core/aws/volumes";
 import { filterValues, sortedUnique } from "../../../core/collections";
-import { poolLabels, type WorkerPool } from "../../../core/pools";
+import { poolLabels, registeredTaints, type WorkerPool } from "../../../core/pools";
 import { problem } from "../../../core/problems";
 import { hcl } from "../../../terraform/expressions";
 import {
@@ -19,6 +25,7 @@ import {
   type Dependent,
 } from "../../../terraform/meta-arguments";
 import { checkProps } from "../../../terraform/props";
+import { allocatableOf, asQuantities } from "../allocatable";
 import { ec2Tags, serviceTags } from "../identity";
 import { InstanceTypeFacts, METADATA_OPTIONS } from "../launch-checks";
 import type { Role } from "../role";
@@ -46,7 +53,7 @@ export class ManagedNodeGroup extends Construct {
     private readonly props: ManagedNodeGroupProps,
   ) {
     super(scope, id);
-    const { cluster, name, role, minSize, maxSize, availabilityZones, taints = [], dependsOn = [] } = props;
+    const { cluster, name, role, minSize, maxSize, availabilityZones, dependsOn = [] } = props;
     const { vpc, clusterName } = cluster.props;
     checkProps(this, props, [
       ...managedGroupProblems(name, props),
@@ -63,6 +70,8 @@ export class ManagedNodeGroup extends Construct {
     // Zones that the pool states are obeyed, at the price of a new group.
     if (availabilityZones) kept.resource.addOverride("triggers_replace", sortedUnique(availabilityZones));
 
+    const facts = new InstanceTypeFacts(this, "types", props.instanceTypes);
+    const allocatable = asQuantities(allocatableOf(facts, props.instanceTypes, "eks"));
     this.launchTemplate = this.template();
     // The size stays what the autoscaler made it. Merely ignoring it, EKS would refuse a minimum above it.
     const size = hcl`min(${maxSize}, max(${minSize}, ${cluster.deployed.groupSize(this, name)}))`;
@@ -81,10 +90,14 @@ export class ManagedNodeGroup extends Construct {
       updateConfig: roll.unavailable,
       timeouts: { update: `${roll.timeoutMinutes}m` },
       labels: poolLabels(name, props),
-      taint: taints.map(({ key, value, effect }) => ({ key, value: value || undefined, effect: EFFECTS[effect] })),
+      taint: registeredTaints(props).map(({ key, value, effect }) => ({
+        key,
+        value: value || undefined,
+        effect: EFFECTS[effect],
+      })),
       tags: serviceTags(cluster.props),
       dependsOn: [...role.attachments, ...vpc.routing, ...dependsOn],
-      lifecycle: { precondition: this.typeConditions(kept.zones) },
+      lifecycle: { precondition: this.typeConditions(facts, kept.zones) },
     });
     // The autoscaler also asks EKS about an empty group, but then passes over a taint that has no value.
     this.autoscalerTags = forEach(
@@ -92,7 +105,10 @@ export class ManagedNodeGroup extends Construct {
         autoscalingGroupName: hcl`${this.resource}.resources[0].autoscaling_groups[0].name`,
         tag: { key: EACH_KEY, value: EACH_VALUE, propagateAtLaunch: false },
       }),
-      nodeTemplateTags(name, props),
+      {
+        ...nodeTemplateTags(name, props),
+        ...tuningTags(props, allocatable, managedGroupTags(clusterName, name, props)),
+      },
     );
   }
 
@@ -115,9 +131,8 @@ export class ManagedNodeGroup extends Construct {
     });
   }
 
-  private typeConditions(zones: readonly string[]): Condition[] {
+  private typeConditions(facts: InstanceTypeFacts, zones: readonly string[]): Condition[] {
     const { name, instanceTypes, spot } = this.props;
-    const facts = new InstanceTypeFacts(this, "types", instanceTypes);
     const launch = { subject: `Node group ${name}`, instanceTypes };
     const shapes = hcl`distinct([for type in ${facts.describe(instanceTypes)} : [type.default_vcpus, type.memory_size]])`;
     return [
