@@ -18,6 +18,7 @@ dependencies:
   - moto=5.1.22
   - flask
   - flask-cors
+  - jsonpath-ng
   - kubernetes-server=1.34.3
   - kubernetes-client=1.34
   - kubernetes-helm=3.19
