@@ -91,7 +91,8 @@ export function apiServerSettings(config: MachineConfig): ApiServerSettings {
     else flags[name] = value;
   }
   // These name places on the node, and the rig must not write to the same places on this machine.
-  for (const name of ["audit-log-path", "cert-dir"]) delete flags[name];
+  delete flags["audit-log-path"];
+  delete flags["cert-dir"];
   return { authority: keyPairOf(cluster.ca), aggregatorAuthority: keyPairOf(cluster.aggregatorCA), flags, files };
 }
 
