@@ -77,6 +77,7 @@ export { Servers, type ServersProps } from "./modules/metal/servers";
 
 export { OmniClasses, type OmniClassesProps } from "./modules/omni/classes";
 export { OmniCluster, type OmniClusterProps } from "./modules/omni/cluster";
+export { TerminatedMachines, type TerminatedMachinesProps } from "./modules/omni/terminated";
 
 export { ProxmoxVms, type ProxmoxVmsProps } from "./modules/proxmox/vms";
 

@@ -7,6 +7,7 @@ import { installGoPrograms } from "./rig/go-programs";
 import { assertCanIsolate, isIsolated, isolate } from "./rig/isolation";
 import { checkMachinesJoined, checkOmniIsEmpty, supplyConfigs } from "./rig/management";
 import { checkNodeConfigs, checkProxmoxIsEmpty } from "./rig/on-premises";
+import { findProgram } from "./rig/programs";
 import { installTools } from "./rig/tools";
 import { credentialsFor, playPlatform } from "./rig/vcluster/platform";
 
@@ -25,6 +26,16 @@ async function step<T>(title: string, action: () => Promise<T>) {
   return result;
 }
 
+/** The programs that this stack needs and that the rig has only a stand-in for. */
+function standInsOf(rig: steps.Rig) {
+  const missing = {
+    "The talos provider": rig.uses("talos") && !rig.talos.realProvider,
+    talhelper: rig.stack.output?.talconfig && !findProgram("talhelper"),
+    omnictl: rig.stack.variable?.omni_join_config && !findProgram("omnictl"),
+  };
+  return Object.entries(missing).flatMap(([name, isMissing]) => (isMissing ? [name] : []));
+}
+
 async function rehearse(file: string) {
   const name = stackNameOf(file);
   const variables = readFileSync(file, "utf8");
@@ -33,9 +44,10 @@ async function rehearse(file: string) {
   try {
     rig.synthOutput.split("\n").filter(Boolean).forEach(note);
     rig.charts.map(steps.describeChart).forEach(note);
+    standInsOf(rig).forEach((name) => note(`${name}: a stand-in, as it is not in PROGRAMS_DIR`));
     if (await steps.provideExistingVpc(rig)) note("existing_vpc: a VPC made in moto takes its place");
     if (await playPlatform(rig))
-      note("auto_nodes: a stand-in plays the platform, with made-up credentials and certificate");
+      note("auto_nodes: a stand-in emulates the platform, with made-up credentials and certificate");
     const before = rig.uses("aws") ? await steps.inventory(rig.aws) : undefined;
 
     const { output } = await step("cdktf deploy", () => rig.deploy());

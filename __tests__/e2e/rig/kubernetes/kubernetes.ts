@@ -133,11 +133,6 @@ export class Kubernetes {
     else socket.resetAndDestroy();
   }
 
-  /** Runs a further part of the control plane until the rig stops. */
-  startComponent(name: "kube-scheduler" | "kube-controller-manager", args: string[] = []) {
-    return this.spawn(name, [`--kubeconfig=${this.kubeconfig}`, "--leader-elect=false", "--secure-port=0", ...args]);
-  }
-
   /** A new administrator's certificate for the endpoint. */
   async newCredentials() {
     const { authority } = this.cluster.settings;
@@ -180,6 +175,10 @@ export class Kubernetes {
     cluster.apiServer = await startApiServer(cluster, cluster.settings);
     this.programs.push(cluster.apiServer);
     await untilReady(cluster.apiServer, this.kubeconfig);
+  }
+
+  private startComponent(name: string, args: string[] = []) {
+    this.spawn(name, [`--kubeconfig=${this.kubeconfig}`, "--leader-elect=false", "--secure-port=0", ...args]);
   }
 
   private spawn(command: string, args: string[]) {

@@ -5,7 +5,7 @@ import type { Services } from "../services";
 import type { Values } from "../stand-in/values";
 import { syncCiliumTaint } from "./cilium-operator";
 import { Kubelet, type KubeletSettings } from "./kubelet";
-import { Machines } from "./machines";
+import { KubeletMachines } from "./machines";
 
 const SYNC_MS = 200;
 
@@ -46,7 +46,7 @@ export class Kubelets implements KubeletSettings {
     const pods = api.watch("/api/v1/pods", (pod) => this.podListeners.forEach((listener) => listener(pod)));
     const cluster = (this.cluster = { api, pods, nodes: api.watch("/api/v1/nodes") });
     const configMaps = api.watch("/api/v1/namespaces/kube-system/configmaps");
-    const machines = new Machines(this.services);
+    const machines = new KubeletMachines(this.services);
     const kubelets = new Map<string, Kubelet>();
     const loop = (async () => {
       for (; this.cluster === cluster; await sleep(SYNC_MS)) {
@@ -63,7 +63,11 @@ export class Kubelets implements KubeletSettings {
     };
   }
 
-  private async follow(api: Client, kubelets: Map<string, Kubelet>, running: Awaited<ReturnType<Machines["running"]>>) {
+  private async follow(
+    api: Client,
+    kubelets: Map<string, Kubelet>,
+    running: Awaited<ReturnType<KubeletMachines["running"]>>,
+  ) {
     const runtime = { run: this.controllers.run.bind(this.controllers, api) };
     for (const [id, kubelet] of kubelets) {
       if (running.has(id)) continue;

@@ -6,7 +6,7 @@ import { eksMachine, talosMachine, type Hardware, type Machine } from "./machine
 const ON_PREMISES = { architecture: "amd64", cores: 4, memoryMiB: 8192, gpus: 0 };
 
 /** Finds the machines that run a kubelet: Talos nodes with a config, and the instances of EKS. */
-export class Machines {
+export class KubeletMachines {
   private readonly types = new Map<string, InstanceTypeInfo>();
   private readonly known = new Map<string, Machine>();
 
