@@ -110,7 +110,8 @@ const METHODS: Record<string, Method> = {
     return { actorId };
   },
 
-  Shutdown(request, cluster) {
+  async Shutdown(request, cluster) {
+    await request.node.watched();
     const actorId = randomUUID();
     cluster.record("shutdown", request);
     request.node.shutDown(actorId);
@@ -133,8 +134,9 @@ const METHODS: Record<string, Method> = {
     return { ack: "Upgrade request received", actorId };
   },
 
-  Reset(request, cluster) {
+  async Reset(request, cluster) {
     const { node, body } = request;
+    await node.watched();
     const actorId = randomUUID();
     try {
       if (body.graceful && node.running?.isControlPlane)

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import semver from "semver";
 import type { Values } from "../stand-in/values";
 import { imageTag, MachineConfig } from "./config";
@@ -104,6 +105,14 @@ export class TalosNode extends EventEmitter {
   reboot(seconds: number) {
     this.powerOff();
     this.booting = setTimeout(() => this.boot(), seconds * 1000);
+  }
+
+  /**
+   * talosctl starts its watch and the action at once, and a real node is slow enough for the watch to see the outcome. This
+   * one waits a little for a watch, if there is none yet.
+   */
+  async watched() {
+    for (let waited = 0; waited < 2000 && this.listenerCount("event") === 0; waited += 20) await sleep(20);
   }
 
   /** Ends a shutdown or a reset, with the event that their clients wait for. */
