@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { parse } from "yaml";
-import { idleNodes, placeholdersPerNode } from "../../lib/core/headroom";
+import { idleNodes, placeholderRate, placeholdersPerNode } from "../../lib/core/headroom";
 import { strayValues } from "../support/helm-values";
 import type { Template } from "../support/template";
 import { describeUpstream } from "../support/upstream";
@@ -96,12 +96,14 @@ test("a GPU pool's own taint for the GPU replaces ours", () => {
   ]);
 });
 
-test("the scaler asks for exactly so many placeholders per node, at any size", () => {
+test("the scaler asks for a quarter of a placeholder less for each node, rounded up, at any size", () => {
   for (const percent of [30, 50, 70, 75, 95]) {
     const { nodesPerReplica } = synth(groups({ scale_up_at: { cpu_percent: percent } })).values(SCALER).config.linear;
     const perNode = placeholdersPerNode({ cpuPercent: percent });
     const sizes = Array.from({ length: 5000 }, (_, index) => index + 1);
-    expect(sizes.filter((nodes) => Math.ceil(nodes / nodesPerReplica) !== nodes * perNode)).toEqual([]);
+    expect(
+      sizes.filter((nodes) => Math.ceil(nodes / nodesPerReplica) !== nodes * perNode - Math.floor(nodes / 4)),
+    ).toEqual([]);
   }
 });
 
@@ -114,14 +116,15 @@ test("at any threshold an evenly loaded pool stops growing within a node or 10% 
   ] as const;
   const holds = fc.property(...cases, (percent, loaded, loadPercent, daemonPercent) => {
     const perNode = placeholdersPerNode({ memoryPercent: percent });
+    const rate = placeholderRate({ memoryPercent: percent });
     const used = Math.max(loadPercent, daemonPercent);
     const absorbs = (usedPercent: number) => Math.floor(((100 - usedPercent) * perNode) / (100 - percent));
     expect(absorbs(daemonPercent)).toBeGreaterThan(perNode);
     let added = 0;
-    while (loaded * absorbs(used) + added * absorbs(daemonPercent) < (loaded + added) * perNode) added++;
+    while (loaded * absorbs(used) + added * absorbs(daemonPercent) < Math.ceil((loaded + added) * rate)) added++;
     const ideal = (loaded * used + added * daemonPercent) / percent;
     if (added > 0) expect(loaded + added).toBeLessThanOrEqual(Math.ceil(ideal * 1.1));
-    expect(loaded + added).toBeGreaterThanOrEqual(ideal - 1e-9);
+    expect(loaded + added).toBeGreaterThanOrEqual(ideal / (1 + 1 / 48) - 1e-9);
   });
   fc.assert(holds, { seed: 6, numRuns: 500 });
 });

@@ -30,6 +30,15 @@ export function placeholdersPerNode(thresholds: Thresholds): number {
   return Math.max(...stated(thresholds).map((percent) => Math.ceil((100 - percent) / (percent * GRAIN) - 1e-9)));
 }
 
+/**
+ * How many placeholders each node brings, on average. The gaps that pods leave on a node are spare room too, and with the
+ * full number a pool on its way down would keep a node more than it needs. The total is rounded up, so a pool of up to
+ * three nodes has them all.
+ */
+export function placeholderRate(thresholds: Thresholds): number {
+  return placeholdersPerNode(thresholds) - 0.25;
+}
+
 /** A node goes only if all placeholders, its own too, fit on the others. This many nodes stay even with no load. */
 export function idleNodes(thresholds: Thresholds): number {
   return Math.floor(100 / Math.min(...stated(thresholds)));

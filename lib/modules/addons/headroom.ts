@@ -4,6 +4,7 @@ import { mapValues } from "../../core/collections";
 import {
   HEADROOM_NAMESPACE,
   PLACEHOLDER_PRIORITY,
+  placeholderRate,
   placeholdersPerNode,
   thresholdProblems,
   type Thresholds,
@@ -165,7 +166,7 @@ export class Headroom extends Construct {
         ],
         dependsOn: [this.shared.release],
       });
-      const scaler = new PlaceholderScaler(poolScope, "scaler", name, perNode, {
+      const scaler = new PlaceholderScaler(poolScope, "scaler", name, placeholderRate(pool.thresholds), {
         ...props,
         dependsOn: [objects.release],
       });
