@@ -19,7 +19,7 @@ export const PHASES: Phase[] = [
   { kind: "ramp", nodes: 15, seconds: 35, hold: 40 },
   { kind: "burst", nodes: 18.5, seconds: 0, hold: 45 },
   { kind: "surge", nodes: 28, seconds: 0, hold: 60 },
-  { kind: "quiet", nodes: 11, seconds: 10, hold: 240 },
+  { kind: "quiet", nodes: 11, seconds: 10, hold: 360 },
   { kind: "burst", nodes: 13.5, seconds: 0, hold: 45 },
 ];
 

@@ -30,7 +30,7 @@ async function main() {
   const { values, positionals } = parseArgs({
     options: {
       seed: { type: "string", default: "1" },
-      jobs: { type: "string", default: "4" },
+      jobs: { type: "string", default: "2" },
       plot: { type: "string" },
     },
     allowPositionals: true,
@@ -49,12 +49,12 @@ async function main() {
   installGoPrograms(["aws-cloud-controller-manager"]);
 
   const seed = Number(values.seed);
-  const runs = chosen.flatMap((autoscaler) => [false, true].map((threshold) => ({ autoscaler, threshold, seed })));
+  const runs = [true, false].flatMap((threshold) => chosen.map((autoscaler) => ({ autoscaler, threshold, seed })));
   const jobs = Math.min(Number(values.jobs), runs.length);
   console.log(
     `Seed ${seed}, ${BOOT_SECONDS} s to boot, ${jobs} at a time on ${cpus().length} cores of ${cpus()[0]!.model}.`,
   );
-  console.log("Each run takes about 13 minutes.\n");
+  console.log("Each run takes about 15 minutes.\n");
   const results: Result[] = [];
   while (runs.length > 0) results.push(...(await Promise.all(runs.splice(0, jobs).map(isolated))));
   console.log(table(results));
