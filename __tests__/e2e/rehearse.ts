@@ -1,9 +1,13 @@
 /** `npm run rehearse -- FILE`: takes a variables file through deploy and destroy, with no cloud. */
-import { readFileSync, statSync } from "node:fs";
-import { resolve } from "node:path";
+import { mkdtempSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { inspect } from "node:util";
 import { loadEnvironmentFiles, stackNameOf } from "../../lib/config/load";
+import { InputError } from "../../lib/core/problems";
 import * as steps from "./rig";
-import { installGoPrograms } from "./rig/go-programs";
+import { causeOf } from "./rig/failure";
+import { goProgramsFor, installGoPrograms } from "./rig/go-programs";
 import { assertCanIsolate, isIsolated, isolate } from "./rig/isolation";
 import { checkMachinesJoined, checkOmniIsEmpty, supplyConfigs } from "./rig/management";
 import { checkNodeConfigs, checkProxmoxIsEmpty } from "./rig/on-premises";
@@ -14,6 +18,18 @@ import { credentialsFor, playPlatform } from "./rig/vcluster/platform";
 const EXTENSION = /\.tfvars(\.json)?$/;
 
 const note = (line: string) => console.log(`    ${line}`);
+
+/** The namespace's temporary folder goes with it, so the run inside is told the user's. */
+const LOGS_DIR = process.env.REHEARSAL_LOGS_DIR ?? tmpdir();
+
+/** Prints the cause, and saves all that is known to a file. A fault in the input is its own whole story. */
+function fail(error: unknown, servers = "") {
+  process.exitCode = 1;
+  if (error instanceof InputError) return console.error(error.message);
+  const log = join(mkdtempSync(join(LOGS_DIR, "rehearsal-")), "failure.log");
+  writeFileSync(log, `${inspect(error, { maxStringLength: null })}\n${servers}`);
+  console.error(`${causeOf(error instanceof Error ? error.message : String(error))}\n\nThe full log is in ${log}`);
+}
 
 async function step<T>(title: string, action: () => Promise<T>) {
   const started = Date.now();
@@ -46,6 +62,8 @@ async function rehearse(file: string) {
     rig.charts.map(steps.describeChart).forEach(note);
     standInsOf(rig).forEach((name) => note(`${name}: a stand-in, as it is not in PROGRAMS_DIR`));
     if (await steps.provideExistingVpc(rig)) note("existing_vpc: a VPC made in moto takes its place");
+    for (const image of await steps.provideImportedImages(rig))
+      note(`${image}: assumed to be in the account, as after \`clusters image import ${name}\``);
     if (await playPlatform(rig))
       note("auto_nodes: a stand-in emulates the platform, with made-up credentials and certificate");
     const before = rig.uses("aws") ? await steps.inventory(rig.aws) : undefined;
@@ -80,6 +98,8 @@ async function rehearse(file: string) {
     if (onOmni) await step("No cluster or class is left in Omni", () => checkOmniIsEmpty(rig));
     if (rig.uses("proxmox")) await step("Nothing is left on Proxmox", () => checkProxmoxIsEmpty(rig));
     console.log(`\n${name} passed the rehearsal, against emulators and stand-ins.`);
+  } catch (error) {
+    fail(error, rig.uses("aws") ? `\nmoto's log:\n${rig.aws.log}` : "");
   } finally {
     await rig.stop();
   }
@@ -87,25 +107,36 @@ async function rehearse(file: string) {
 
 async function main([argument, ...more]: string[]) {
   if (!argument || more.length > 0 || !EXTENSION.test(argument)) {
-    throw new Error("Usage: npm run rehearse -- FILE, where FILE ends in .tfvars or .tfvars.json");
+    throw new InputError(["Usage: npm run rehearse -- FILE, where FILE ends in .tfvars or .tfvars.json"]);
   }
   // npm runs scripts in the project's root, and says in INIT_CWD where the user was.
   const file = resolve(process.env.INIT_CWD ?? ".", argument);
-  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) throw new Error(`There is no file ${file}.`);
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) throw new InputError([`There is no file ${file}.`]);
+  // Before any tool is installed, and so that messages name the user's file and not the rig's copy.
+  const environments = await loadEnvironmentFiles([file]);
   if (isIsolated()) return rehearse(file);
 
-  // Before any tool is installed, and so that messages name the user's file and not the rig's copy.
-  await loadEnvironmentFiles([file]);
   assertCanIsolate();
   installTools();
-  installGoPrograms();
+  installGoPrograms(environments.flatMap(goProgramsFor));
   process.exitCode = await isolate({
-    command: () => [process.execPath, "--require", "tsx/cjs", __filename, file],
+    command: () => [
+      "env",
+      `REHEARSAL_LOGS_DIR=${LOGS_DIR}`,
+      process.execPath,
+      "--require",
+      "tsx/cjs",
+      __filename,
+      file,
+    ],
     onOutput: (text) => process.stdout.write(text),
   });
 }
 
-main(process.argv.slice(2)).catch((error) => {
-  console.error(error.message);
-  process.exitCode = 1;
+// The emulators answer from this process, so one of them may throw outside any step.
+process.on("uncaughtException", (error) => {
+  console.log("FAILED\n");
+  fail(error);
+  process.exit();
 });
+main(process.argv.slice(2)).catch(fail);

@@ -11,6 +11,7 @@ export {
   checkPlanIsEmpty,
   checkUserData,
   provideExistingVpc,
+  provideImportedImages,
   unprotectAndDestroy,
 } from "./rehearsal";
 export { Rig, type Edit, type RigOptions } from "./rig";

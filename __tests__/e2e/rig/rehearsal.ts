@@ -1,9 +1,11 @@
 /** The steps of `npm run rehearse`. Each throws if its check fails. */
+import { EC2 } from "@aws-sdk/client-ec2";
 import { inventory } from "./aws/inventory";
 import { readUserData } from "./aws/user-data";
 import { createExistingVpc } from "./aws/vpc";
 import { valuesOf } from "./project";
 import type { Rig } from "./rig";
+import type { Values } from "./stand-in/values";
 import { validateConfig } from "./talos/talosctl";
 
 const EC2_USER_DATA_LIMIT = 16 * 1024;
@@ -16,6 +18,22 @@ export async function provideExistingVpc(rig: Rig) {
   const publicIds = named.public_subnet_ids?.length ? made.public_subnet_ids : undefined;
   await rig.edit({ existing_vpc: { ...named, ...made, public_subnet_ids: publicIds } });
   return true;
+}
+
+/** Registers each image that the stack looks for and Sidero does not publish, as `clusters image import` would. Gives their names. */
+export async function provideImportedImages(rig: Rig) {
+  const lookups: Record<string, Values> = rig.stack.data?.aws_ami_ids ?? {};
+  const nameIn = (lookup: Values): string => lookup.filter.find(({ name }: Values) => name === "name").values[0];
+  const names: string[] = [];
+  for (const [id, lookup] of Object.entries(lookups).filter(([, { owners }]) => owners[0] === "self")) {
+    const ec2 = new EC2(rig.aws.config);
+    const official = lookups[id.replace("imported-", "")];
+    const query = official && { Owners: official.owners, Filters: [{ Name: "name", Values: [nameIn(official)] }] };
+    if (query && (await ec2.describeImages(query)).Images?.length) continue;
+    await ec2.registerImage({ Name: nameIn(lookup) });
+    names.push(nameIn(lookup));
+  }
+  return names;
 }
 
 /** Reads all user data back through the AWS API, has `talosctl validate --strict` judge it, and gives it decoded. */
