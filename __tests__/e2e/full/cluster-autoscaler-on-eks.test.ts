@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { checkPlanIsEmpty, Rig } from "../rig";
 import { describeWith } from "../rig/programs";
 import { SMALL_EKS } from "../support/clusters";
@@ -38,5 +39,11 @@ describeWith({ programs: ["cluster-autoscaler"], charts: true }, "The real Clust
     await Promise.all(pools.map((pool) => pool.reaches(1)));
     expect(rig.controllers.refusals).toEqual([]);
     expect(rig.aws.iam.allowed).toContain("small-cluster-autoscaler-role autoscaling:SetDesiredCapacity");
+  });
+
+  test("they grow evenly too once the autoscaler goes by their nodes, which it does after a minute", async () => {
+    await sleep(65_000);
+    await web.run(6);
+    expect(pools.map(({ instances }) => instances.length)).toEqual([3, 3]);
   });
 });

@@ -88,7 +88,8 @@ describeUpstream("editing a deployed EKS cluster", () => {
       system_nodes: { min_size: 3 },
       worker_pools: { batch: { ...BATCH, max_size: 9 }, extra: GENERAL },
     });
-    const tags = [`${TEMPLATE}/label/cdktf-clusters/pool`, `${TEMPLATE}/resources/ephemeral-storage`];
+    const resources = ["cpu", "memory", "ephemeral-storage"].map((name) => `${TEMPLATE}/resources/${name}`);
+    const tags = [`${TEMPLATE}/label/cdktf-clusters/pool`, ...resources];
     const pool = (name: string, action: string) => ({
       ...all([`aws_eks_node_group.pool_${name}`, `aws_launch_template.pool_${name}_template`], action),
       ...each(`aws_autoscaling_group_tag.pool_${name}_autoscaler_tag`, tags, action),

@@ -18,11 +18,15 @@ export interface ClusterAutoscalerProps extends ControllerProps {
   readonly pools?: Pools;
 }
 
-/** Labels that differ between pools which are otherwise alike. EKS sets the last two. */
+/**
+ * Labels that differ between EKS pools which are otherwise alike. EKS sets two on each node. The autoscaler makes the last from
+ * a group's tag, while it has no node of that group to go by.
+ */
 const OWN_LABELS = [
   POOL_LABEL,
   "eks.amazonaws.com/sourceLaunchTemplateId",
   "eks.amazonaws.com/sourceLaunchTemplateVersion",
+  "nodegroup-name",
 ];
 
 /** Cilium sets it where a user's values ask for that. */
