@@ -66,6 +66,7 @@ describeUpstream("a bare-metal cluster that gains pools in AWS and loses them", 
       "aws_autoscaling_group.pool_more": "create",
       "aws_vpc_security_group_ingress_rule.burst_kubespan_from_0-0-0-0-0": "delete",
       "aws_vpc_security_group_ingress_rule.burst_kubespan_from_192-168-7-7-32": "create",
+      "helm_release.autoscaler": "update",
     });
   });
 

@@ -96,12 +96,14 @@ export function scalesWithKarpenter(title: string, variables: object, role: stri
     test("a second plan is empty", () => checkPlanIsEmpty(rig));
 
     test("destroy has Karpenter terminate its instances, and leaves nothing", async () => {
+      expect(rig.controllers.refusals).toEqual([]);
       await must(rig.terraform(["destroy", "-auto-approve"]));
       expect(await checkNothingLeft(rig, before)).toEqual([]);
     });
 
     test("RBAC and IAM allowed every call", () => {
-      expect(rig.controllers.refusals).toEqual([]);
+      // Helm deletes the scaler's role while its pod still polls.
+      expect(rig.controllers.refusals.filter((line) => !line.includes(":headroom-scaler-"))).toEqual([]);
       const ec2 = ["CreateFleet", "CreateTags", "TerminateInstances", "DeleteLaunchTemplate"].map((a) => `ec2:${a}`);
       for (const call of [...ec2, "iam:PassRole", "sqs:DeleteMessage"]) {
         expect(rig.aws.iam.allowed).toContain(`${role} ${call}`);
