@@ -208,7 +208,7 @@ describe("a secret is refused, and never echoed", () => {
       "the backend's own environment variable",
     ],
     [{ addons: { cilium: { values: { extraEnv: { DB_PASSWORD: SECRET } } } } }, "a Kubernetes Secret"],
-    [{ addons: { cilium: { repository: `ftp://me:${SECRET}@charts.corp.net` } } }, "a Kubernetes Secret"],
+    [{ addons: { cilium: { repository: `ftp://me:${SECRET}@charts.corp.net` } } }, "helm registry login"],
     [{ config_patches: [`machine:\n  token: ${SECRET}`] }, "TF_VAR_secret_config_patches"],
     [{ config_patches: [{ cluster: { secret: SECRET } }] }, "TF_VAR_secret_config_patches"],
     [
@@ -216,7 +216,7 @@ describe("a secret is refused, and never echoed", () => {
       "TF_VAR_secret_config_patches",
     ],
     [{ config_patches: [`machine:\n  ca:\n    key: ${btoa(pem)}`] }, "TF_VAR_secret_config_patches"],
-    [{ tags: { note: pem } }, "environment variable"],
+    [{ tags: { note: pem } }, "remove it"],
   ])("%#", (variables, fix) => {
     const found = errors({ ...AWS, ...variables });
     expect(found).toEqual([expect.stringMatching(new RegExp(`looks like a secret.*${fix}`))]);

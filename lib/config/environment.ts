@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { backendSettings, stateLocation, type BackendSettings } from "../core/backend";
-import { formatProblem, InputError, type Problem } from "../core/problems";
+import { formatProblem, InputError, type Path, type Problem } from "../core/problems";
 import { parseEach, runChecks } from "./parse";
 import type { Claim, Platform, VariablesOf } from "./platform";
 import { DEFAULT_PLATFORM, PLATFORMS, type PlatformName } from "./platforms";
@@ -48,12 +48,20 @@ function unknownVariableProblems(raw: RawVariables, name: PlatformName): Problem
     });
 }
 
-/** Drops what follows from a fault of reading, and keeps patches, which may hold secrets, from being quoted. */
-function presentable(reading: readonly Problem[], others: readonly Problem[]): Problem[] {
+const isWithin = (path: Path, outer: Path): boolean =>
+  outer.length > 0 && outer.every((key, index) => key === path[index]);
+
+/** Drops what follows from a fault of reading or could quote a secret, and keeps patches from being quoted at all. */
+function presentable(reading: readonly Problem[], secrets: readonly Problem[], others: readonly Problem[]): Problem[] {
+  const refused = secrets.filter(({ warning }) => !warning);
   const follows = ({ path }: Problem): boolean =>
-    reading.some((cause) => cause.path.length > 0 && cause.path.every((key, index) => key === path[index]));
-  return [...reading, ...others.filter((found) => !follows(found))].map((found) =>
-    String(found.path[0]).endsWith("_patches") ? { ...found, conceal: true } : found,
+    [...reading, ...refused].some((cause) => isWithin(path, cause.path)) ||
+    refused.some((secret) => isWithin(secret.path, path));
+  // Checks see sorted lists, so their path may lead to another entry of the file's list.
+  const isNearSecret = ({ path: [variable] }: Problem): boolean =>
+    String(variable).endsWith("_patches") || refused.some(({ path }) => path[0] === variable);
+  return [...reading, ...secrets, ...others.filter((found) => !follows(found))].map((found) =>
+    isNearSecret(found) ? { ...found, conceal: true } : found,
   );
 }
 
@@ -72,14 +80,14 @@ export function judge(name: string, source: string, reading: Reading): Judgement
     ...new Set(problems.map((found) => `${sourceOf(found)}: ${formatProblem(found, raw)}`)),
   ];
   if (!raw) return { errors: lines(readingProblems), claims: [] };
-  const early = [...readingProblems, ...secretProblems(raw)];
+  const secrets = secretProblems(raw);
   const chosen = parseEach(platformVariable, raw);
-  if (chosen.problems.length > 0) return { errors: lines(presentable(early, chosen.problems)), claims: [] };
+  if (chosen.problems.length > 0) return { errors: lines(presentable(readingProblems, secrets, chosen.problems)), claims: [] };
 
   const platformName = chosen.values.platform as PlatformName;
   const platform = PLATFORMS[platformName] as unknown as AnyPlatform;
   const parsed = parseEach(platform.variables, raw);
-  const problems = presentable(early, [
+  const problems = presentable(readingProblems, secrets, [
     ...unknownVariableProblems(raw, platformName),
     ...parsed.problems,
     ...runChecks(platform.checks, parsed).filter((found) => !isLeftOut(found, parsed.problems)),

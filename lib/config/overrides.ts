@@ -3,7 +3,6 @@ import type { z } from "zod";
 import { formatProblem, InputError } from "../core/problems";
 import { PLATFORMS } from "./platforms";
 import { parseVariables, readVariables, type RawVariables, type Reading } from "./read";
-import { secretProblems } from "./secrets";
 
 /** A `--var` or a `--var-file`, as typed. */
 export type OverrideArgument = { readonly assignment: string } | { readonly file: string };
@@ -52,16 +51,22 @@ async function readAssignment(assignment: string): Promise<Reading> {
   return { problems: [...problems, { path: [name], message }] };
 }
 
-/** Throws an `InputError` for all that cannot be read. */
+function originOf(argument: OverrideArgument): string {
+  if (!("file" in argument)) return "--var";
+  // These are variables, given in the place of a file's path.
+  return /[=\n{]/.test(argument.file) ? "--var-file" : argument.file;
+}
+
+/** Throws an `InputError` for all that cannot be read. The values are checked later, with those of the file. */
 export async function readOverrides(args: readonly OverrideArgument[]): Promise<Override[]> {
   const overrides: Override[] = [];
   const errors: string[] = [];
   for (const argument of args) {
-    const origin = "file" in argument ? argument.file : "--var";
+    const origin = originOf(argument);
     const { raw = {}, problems } = await ("file" in argument
       ? readVariables(argument.file)
       : readAssignment(argument.assignment));
-    errors.push(...[...problems, ...secretProblems(raw)].map((found) => `${origin}: ${formatProblem(found, raw)}`));
+    errors.push(...problems.map((found) => `${origin}: ${formatProblem(found, raw)}`));
     overrides.push({ origin, raw });
   }
   if (errors.length > 0) throw new InputError(errors);

@@ -28,9 +28,14 @@ const explain: z.core.$ZodErrorMap = (issue) => {
   return issue.code === "invalid_value" ? `use ${wanted}` : `found ${kindOf(issue.input)}; write ${wanted}`;
 };
 
+/** Text that stands where a map or list belongs was meant to hold settings, and any of them may be a secret. */
+function wantsCollection(issue: z.core.$ZodIssue): boolean {
+  return issue.code === "invalid_type" && ["array", "object", "record"].includes(issue.expected);
+}
+
 function toProblems(issue: z.core.$ZodIssue): Problem[] {
   const path = issue.path as Path;
-  if (issue.code !== "unrecognized_keys") return [{ path, message: issue.message }];
+  if (issue.code !== "unrecognized_keys") return [{ path, message: issue.message, conceal: wantsCollection(issue) }];
   const messages = issue.message.split("\n");
   return issue.keys.map((key, index) => ({ path: [...path, key], message: messages[index] ?? "", conceal: true }));
 }

@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { isMap } from "../core/collections";
+import { CONCEALED } from "../core/concealment";
 import { problem, type Path, type Problem } from "../core/problems";
 import { lineAt, scanStructure } from "./structure";
 
@@ -58,6 +59,13 @@ function fromTemplates(value: unknown, path: Path, problems: Problem[]): unknown
   return value.replace(/\$(\$\{)|%(%\{)/g, "$1$2");
 }
 
+/** The HCL parser quotes the words that it stumbles on, and they may be part of a password. */
+function withoutQuotesOf(text: string, message: string): string {
+  return message.replace(/"([^"\s]*\w[^"\s]+)"/g, (quoted, words: string) =>
+    text.includes(words) ? `"${CONCEALED}"` : quoted,
+  );
+}
+
 async function parseHcl(text: string): Promise<Reading> {
   const { parse } = await import("@cdktf/hcl2json");
   let parsed: RawVariables;
@@ -67,8 +75,12 @@ async function parseHcl(text: string): Promise<Reading> {
   } catch (error) {
     // Later diagnostics mostly follow from the first.
     const { message } = error as Error;
-    const [, line, fault] = /FILE:(\d+),[\d,-]+: ([^]*?)(?: FILE:\d|\]$)/.exec(message) ?? [];
-    return unreadable(line ? `line ${line}: ${fault}` : `cannot be read as HCL: ${message.split("\n")[0]}`);
+    const [, line, fault = ""] = /FILE:(\d+),[\d,-]+: ([^]*?)(?: FILE:\d|\]$)/.exec(message) ?? [];
+    return unreadable(
+      line
+        ? `line ${line}: ${withoutQuotesOf(text, fault)}`
+        : "cannot be read as variables; write each one as name = value, and no blocks",
+    );
   }
   const problems: Problem[] = [];
   return { raw: fromTemplates(parsed, [], problems) as RawVariables, problems };
@@ -92,8 +104,9 @@ export async function readVariables(file: string): Promise<Reading> {
     if (statSync(file).size > LARGEST_FILE_BYTES) return unreadable("larger than 1 MiB; move bulky content out of it");
     text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
   } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    return unreadable(code === "ERR_ENCODING_INVALID_ENCODED_DATA" ? "not UTF-8 text; save it as UTF-8" : message);
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === "ERR_ENCODING_INVALID_ENCODED_DATA") return unreadable("not UTF-8 text; save it as UTF-8");
+    return unreadable(`${code}: cannot be read; check the path and its permissions`);
   }
   return parseVariables(text, file.endsWith(".json") ? "json" : "hcl");
 }

@@ -1,3 +1,4 @@
+import { shownKey } from "../core/concealment";
 import { problem, type Problem } from "../core/problems";
 
 const DEEPEST = 32;
@@ -35,7 +36,7 @@ export function scanStructure(text: string): { tooDeep: boolean; problems: Probl
   const describe = ({ key, offset }: (typeof repeated)[number]): Problem[] => {
     const fault =
       key === "__proto__" ? "is a reserved name; choose another" : "is set twice; keep one, or rename the other";
-    return problem([], `line ${lineAt(text, offset)}: ${key} ${fault}`);
+    return problem([], `line ${lineAt(text, offset)}: ${shownKey(key)} ${fault}`);
   };
   return { tooDeep: false, problems: repeated.slice(0, 20).flatMap(describe) };
 }

@@ -1,3 +1,5 @@
+import { mayBeSecret, shownKey, withoutSecretsOf } from "./concealment";
+
 export type Path = readonly (string | number)[];
 
 /** Something wrong with one value. The message states the fault, then the fix. */
@@ -45,17 +47,19 @@ export function valueAt(root: unknown, path: Path): unknown {
 function formatPath(path: Path): string {
   const step = (key: string | number, index: number): string =>
     typeof key === "string" && /^[A-Za-z_][\w-]*$/.test(key) ? `${index ? "." : ""}${key}` : `[${JSON.stringify(key)}]`;
-  return path.map(step).join("");
+  return path.map((key, index) => step(typeof key === "string" ? shownKey(key) : key, index)).join("");
 }
 
 const LONGEST_SHOWN_VALUE = 80;
 
-/** One line: where, the value found there in `root` if it is a short scalar, and the message. */
+/** One line: where, the value found there in `root` if it is a short scalar and surely no secret, and the message. */
 export function formatProblem({ path, message, conceal }: Problem, root: unknown): string {
   if (path.length === 0) return message;
   const value = valueAt(root, path);
-  const shown = conceal || typeof value === "object" || value === undefined ? "" : JSON.stringify(value);
-  return `${formatPath(path)}${shown && shown.length <= LONGEST_SHOWN_VALUE ? ` = ${shown}` : ""}: ${message}`;
+  const isConcealed = conceal || (typeof value === "string" && mayBeSecret(value));
+  const shown = isConcealed || typeof value === "object" || value === undefined ? "" : JSON.stringify(value);
+  const assignment = shown && shown.length <= LONGEST_SHOWN_VALUE ? ` = ${shown}` : "";
+  return `${formatPath(path)}${assignment}: ${withoutSecretsOf(value, message)}`;
 }
 
 /** Bad input, as opposed to a fault of ours. Commands print its lines with no stack trace. */

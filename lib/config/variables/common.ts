@@ -8,6 +8,7 @@ import type { VariablesOf } from "../platform";
 import { anyMap, flag, map, object, ruled, set, text, unknownKeyMessage, type Schema } from "../types";
 import type { AddonOverrides } from "../../core/addons";
 import { fromKeys } from "../../core/collections";
+import { secretVariables } from "./secrets";
 
 const BACKENDS = ["s3", "local", "azurerm", "consul", "cos", "gcs", "http", "kubernetes", "oci", "oss", "pg", "remote"];
 
@@ -37,6 +38,7 @@ export const commonVariables = {
   backend: backend
     .optional()
     .describe("One key that names a Terraform backend, with its settings. Defaults to local state."),
+  ...secretVariables,
 };
 
 export type CommonVariables = VariablesOf<typeof commonVariables>;

@@ -1,5 +1,6 @@
 import { parseAllDocuments } from "yaml";
 import { isMap } from "../collections";
+import { shownKey } from "../concealment";
 import { valueAt } from "../problems";
 import { toYaml } from "../yaml";
 
@@ -13,14 +14,18 @@ export function patchText(patch: ConfigPatch): string {
 /** A patch's documents, or what is wrong with its YAML. The reason quotes nothing, as a patch may hold a secret. */
 export function parsePatch(patch: ConfigPatch): unknown[] | string {
   if (typeof patch !== "string") return [patch];
-  const documents = parseAllDocuments(patch);
+  // The parser's warnings would go to the terminal, and they quote the text.
+  const documents = parseAllDocuments(patch, { logLevel: "error" });
   const error = documents.flatMap((document) => document.errors)[0];
   if (error) {
     const fault = error.code.toLowerCase().replaceAll("_", " ");
     return `not valid YAML at its line ${error.linePos?.[0].line} (${fault}); correct that line`;
   }
   try {
-    return documents.map((document) => document.toJS() as unknown).filter((document) => document !== null);
+    const values = documents.map((document) => document.toJS() as unknown).filter((document) => document !== null);
+    // This throws on an alias that stands inside its own anchor.
+    JSON.stringify(values);
+    return values;
   } catch {
     return "its YAML aliases cannot be expanded; write the values out";
   }
@@ -47,7 +52,7 @@ function documentRule(document: unknown): string | undefined {
   if ("kind" in document)
     return document.apiVersion ? undefined : 'a document with a kind needs "apiVersion: v1alpha1"';
   const stray = Object.keys(document).find((key) => !MAIN_DOCUMENT_KEYS.includes(key));
-  if (stray) return `Talos has no top-level key "${stray}"; start from "machine" or "cluster", or give a "kind"`;
+  if (stray) return `Talos has no top-level key "${shownKey(stray)}"; start from "machine" or "cluster", or give a "kind"`;
   const owned = Object.entries(OWNED_SETTINGS).find(([path]) => valueAt(document, path.split(".")) !== undefined);
   return owned && `remove ${owned[0]}: ${owned[1]}`;
 }
