@@ -2,7 +2,7 @@
  * `node --require ./register.js main.ts` runs a CDKTF app from its TypeScript, without checking types.
  *
  * Compiled code is kept in node_modules/.cache. Every run reads each source file and uses an entry only if it was made
- * from the same text, so the cache can be deleted at any time and is never stale.
+ * from the same text, so the cache can be deleted at any time and is never stale. A damaged cache is made again.
  */
 /* eslint-disable @typescript-eslint/no-require-imports -- this runs before TypeScript can be loaded */
 /* global process, __filename */
@@ -22,6 +22,7 @@ const LIBRARY =
   /\/node_modules\/(cdktf\/|(cdktf-clusters|constructs|@cdktf\/(provider-\w+|hcl2json)|zod|yaml)\/(?!.*node_modules))/;
 
 const digest = (data) => createHash("sha1").update(data).digest("hex");
+const DIGEST_LENGTH = 40;
 
 const compilers = [process.version, process.arch, require("esbuild/package.json").version, fs.readFileSync(__filename)];
 const cacheFile = resolve("node_modules/.cache/cdktf-clusters", digest([process.cwd(), ...compilers].join()));
@@ -30,9 +31,12 @@ const cacheFile = resolve("node_modules/.cache/cdktf-clusters", digest([process.
 const cache = readCache();
 const compiledNow = new Map();
 
+/** The file begins with a digest of the rest, because V8 does not verify bytecode and crashes if it is damaged. */
 function readCache() {
   try {
-    return v8.deserialize(fs.readFileSync(cacheFile));
+    const bytes = fs.readFileSync(cacheFile);
+    const entries = bytes.subarray(DIGEST_LENGTH);
+    return bytes.toString("latin1", 0, DIGEST_LENGTH) === digest(entries) ? v8.deserialize(entries) : new Map();
   } catch {
     return new Map();
   }
@@ -44,12 +48,19 @@ function writeCache() {
   for (const [file, { script, ...entry }] of compiledNow) {
     cache.set(file, { ...entry, bytecode: script.createCachedData() });
   }
+  const entries = v8.serialize(cache);
+  const staged = `${cacheFile}.${process.pid}`;
   try {
     fs.mkdirSync(dirname(cacheFile), { recursive: true });
-    fs.writeFileSync(`${cacheFile}.${process.pid}`, v8.serialize(cache));
-    fs.renameSync(`${cacheFile}.${process.pid}`, cacheFile);
+    try {
+      fs.writeFileSync(staged, digest(entries));
+      fs.appendFileSync(staged, entries);
+      fs.renameSync(staged, cacheFile);
+    } finally {
+      fs.rmSync(staged, { force: true });
+    }
   } catch {
-    // A read-only project is only slower.
+    // A read-only project or a full disk only makes the next run slower.
   }
 }
 
