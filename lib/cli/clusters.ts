@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 import { Command } from "commander";
 import { addDescribe } from "./describe/command";
+import { reportError } from "./errors";
 import { addImage } from "./image/command";
 import { addInit } from "./init/command";
-import { runReportingErrors } from "./report";
 import { addReview } from "./review/command";
 import { addSweep } from "./sweep/command";
 import { addSynth } from "./synth/command";
@@ -18,9 +18,7 @@ for (const add of SUBCOMMANDS) add(program);
 
 // A reader that has seen enough, such as `head`, must not change the exit code or cut a deletion short.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") throw error;
+  if (error.code !== "EPIPE") reportError(error);
 });
 
-runReportingErrors(async () => {
-  await program.parseAsync();
-});
+program.parseAsync().catch(reportError);

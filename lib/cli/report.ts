@@ -1,15 +1,16 @@
 import type { Environment } from "../config/environment";
-import { InputError } from "../core/problems";
+import { reportError } from "./errors";
+import { stageSynthesis } from "./synth/staging";
 
 export function printWarnings(environments: readonly Environment[]): void {
   for (const line of new Set(environments.flatMap(({ warnings }) => warnings))) console.error(`warning: ${line}`);
 }
 
-/** Runs a program. Bad input ends it with one line for each problem, no stack trace, and exit code 1. */
+/**
+ * Runs an app. Bad input ends it with one line for each problem, no stack trace, and exit code 1. If its `app.synth()`
+ * fails, the earlier output stays whole.
+ */
 export function runReportingErrors(program: () => Promise<void>): void {
-  void program().catch((error: unknown) => {
-    if (!(error instanceof InputError)) throw error;
-    for (const line of error.lines) console.error(`error: ${line}`);
-    process.exitCode = 1;
-  });
+  stageSynthesis();
+  program().catch(reportError);
 }

@@ -1,4 +1,5 @@
 import { loadEnvironment } from "../environment";
+import { print } from "../print";
 import { describeEnvironment } from "./index";
 
 export interface DescribeOptions {
@@ -6,5 +7,5 @@ export interface DescribeOptions {
 }
 
 export async function runDescribe(env: string, { envs }: DescribeOptions): Promise<void> {
-  console.log(describeEnvironment(await loadEnvironment(env, envs)));
+  print(`${describeEnvironment(await loadEnvironment(env, envs))}\n`);
 }

@@ -2,6 +2,7 @@ import { lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:
 import { dirname, join, resolve } from "node:path";
 import { PLATFORMS } from "../../config/platforms";
 import { InputError } from "../../core/problems";
+import { notWritten } from "../files";
 import { ownSource, PACKAGE_ROOT, projectPackage, readPackage, type PackageFile } from "./package";
 import { json, TEMPLATES } from "./templates";
 
@@ -29,12 +30,14 @@ function writeAll(dir: string, files: readonly [string, string][]): void {
     for (const [name, text] of files) {
       const folder = mkdirSync(dirname(join(dir, name)), { recursive: true });
       if (folder) made.push(folder);
-      writeFileSync(join(dir, name), text, { flag: "wx" });
+      // The file is recorded before its text is written, since a full disk can cut that short.
+      writeFileSync(join(dir, name), "", { flag: "wx" });
       made.push(join(dir, name));
+      writeFileSync(join(dir, name), text);
     }
   } catch (error) {
     for (const path of made) rmSync(path, { recursive: true, force: true });
-    throw new InputError([`${dir}: cannot be written (${(error as Error).message}); nothing was changed`]);
+    throw notWritten(dir, error);
   }
 }
 

@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { InputError } from "../../core/problems";
+import { print } from "../print";
 import { reviewPlan } from "./index";
 import { HOW_TO_MAKE_ONE } from "./plan";
 
@@ -34,6 +35,6 @@ async function readPlan(file: string): Promise<{ json: unknown; source: string }
 export async function runReview(file: string): Promise<void> {
   const { json, source } = await readPlan(file);
   const { markdown, exitCode } = reviewPlan(json, source);
-  process.stdout.write(markdown);
+  print(markdown);
   process.exitCode = exitCode;
 }

@@ -5,8 +5,9 @@ import { defaultEnvsDir, environmentFiles, stackNameOf } from "../../config/load
 import { readOverrides, type OverrideArgument } from "../../config/overrides";
 import { filterValues, sortedUnique } from "../../core/collections";
 import { InputError } from "../../core/problems";
+import { isFolder, replaceFiles } from "../files";
 import { projectSettings, synthesize } from "./app";
-import { diffOf, isFolder, readManifest, replaceFiles, stacksIn, staleFiles } from "./output";
+import { diffOf, readManifest, stacksIn, staleFiles } from "./output";
 
 export interface SynthOptions {
   readonly envs?: string;
