@@ -54,6 +54,7 @@ test.each([
   [["sweep", "broken", "--timeout", "soon"], "whole number of seconds"],
   [["sweep", "absent", "--envs", dir], 'has no environment "absent"; use one of broken'],
   [["sweep", "broken", "--envs", dir], "broken.tfvars: cluster_name"],
+  [["sweep", "envs/metal.tfvars"], "envs/metal.tfvars: has no region"],
 ])("%j exits 1 with a message", (args, words) => {
   file("broken.tfvars", 'environment = "dev"\n');
   const { status, stderr } = clusters(args);

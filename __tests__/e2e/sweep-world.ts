@@ -92,8 +92,8 @@ export class World {
     return LaunchTemplateName;
   }
 
-  async networkInterface(tags: Tags) {
-    const request = { SubnetId: this.subnet, TagSpecifications: on("network-interface", tags) };
+  async networkInterface(tags: Tags, Description?: string) {
+    const request = { Description, SubnetId: this.subnet, TagSpecifications: on("network-interface", tags) };
     return (await this.ec2.createNetworkInterface(request)).NetworkInterface!.NetworkInterfaceId!;
   }
 
@@ -102,7 +102,7 @@ export class World {
     return (await this.ec2.createVolume(volume)).VolumeId!;
   }
 
-  /** What Terraform and EKS make for a cluster, less its control plane. */
+  /** What Terraform and EKS make for a cluster, less its nodes and pools. */
   async terraform(cluster: string) {
     const tags = { Cluster: cluster, ManagedBy: "someone" };
     const nodeGroup = await this.group(`${cluster}-worker`, { ...tags, ...owned(cluster) });
@@ -110,9 +110,8 @@ export class World {
       nodeGroup,
       ...(await this.loadBalancer(`${cluster}-api`, tags)),
       await this.group(`eks-cluster-sg-${cluster}`, { ...owned(cluster), "aws:eks:cluster-name": cluster }),
-      await this.instance({ ...tags, ...owned(cluster), NodeType: "worker" }),
-      await this.instance({ ...owned(cluster), "eks:nodegroup-name": "system" }),
-      await this.launchTemplate(`${cluster}-general`, { ...tags, ...owned(cluster) }),
+      await this.instance(tags),
+      await this.launchTemplate(`${cluster}-bastion`, tags),
       await this.volume(tags),
     ];
     await this.targetGroup(`${cluster}-bound`, { "elbv2.k8s.aws/cluster": cluster });
@@ -122,7 +121,7 @@ export class World {
   /** One of everything that a cluster's controllers make, and their rules in the nodes' group. */
   async kubernetes(cluster: string, nodeGroup: string) {
     const service = { ...owned(cluster), "kubernetes.io/service-name": "shop/legacy" };
-    const karpenter = { ...owned(cluster), Cluster: cluster, "karpenter.sh/nodepool": "batch" };
+    const karpenter = { ...owned(cluster), Cluster: cluster, NodeType: "worker", "karpenter.sh/nodepool": "batch" };
     const description = "Security group for Kubernetes ELB a1 (shop/legacy)";
     const groups = [
       await this.group(`k8s-elb-${cluster}`, owned(cluster), description),

@@ -2,6 +2,8 @@ import { EKS } from "@aws-sdk/client-eks";
 import { mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { EKS as ON_EKS } from "../support/eks";
+import { HYBRID } from "../support/hybrid";
 import { AWS } from "../support/variables";
 import { Rig, type Shim } from "./rig";
 import { Program } from "./rig/process";
@@ -25,8 +27,10 @@ beforeAll(async () => {
 afterEach(() => rig.aws.shims.splice(0, Infinity, ...usualShims));
 afterAll(() => rig?.stop());
 
+/** Variables that name no platform are laid over a file for Talos on AWS. */
 function start(variables: object, ...args: string[]) {
-  writeFileSync(join(envs, "it.tfvars.json"), JSON.stringify({ ...AWS, aws_profile: "ops", ...variables }));
+  const base = "platform" in variables ? {} : AWS;
+  writeFileSync(join(envs, "it.tfvars.json"), JSON.stringify({ ...base, aws_profile: "ops", ...variables }));
   const command = ["--require", "tsx/cjs", "lib/cli/clusters.ts", "sweep", "it", "--envs", envs, ...args];
   return new Program(process.execPath, command, { cwd: CHECKOUT, env: rig.aws.env });
 }
@@ -127,8 +131,10 @@ describe("in a VPC shared with other clusters", () => {
     ]);
     expect(stdout).toContain("k8s-shared (shop/web): it is also tagged for the cluster shop-2");
     expect(stdout).toMatch(/k8s-namesake \(shop\/web\): it is in vpc-\w+, which is not this cluster's VPC/);
-    expect(stdout).toContain("12 to delete. The control plane still exists");
-    expect(rig.aws.requests.slice(from).filter(({ action }) => !action.startsWith("Describe"))).toEqual([]);
+    expect(stdout).toContain("12 to delete. But shop still has its control plane");
+    expect(
+      rig.aws.requests.slice(from).filter(({ action, method }) => method !== "GET" && !action.startsWith("Describe")),
+    ).toEqual([]);
   });
 
   test("refuses to delete while a control plane exists, even a stopped one", async () => {
@@ -216,18 +222,95 @@ describe("in a VPC of the cluster's own", () => {
     expect(output).toContain(`error: Karpenter instance ${instance} (batch): it is still shutting down`);
     expect(code).toBe(1);
   });
+});
 
-  test("on EKS, refuses until the EKS cluster is gone", async () => {
-    const world = await new World(rig.aws).create({ Cluster: "managed" });
-    const instance = await world.instance({ ...owned("managed"), "karpenter.sh/nodepool": "batch" });
+describe("with a file of another kind than the cluster that has its name", () => {
+  const cluster_name = "twin";
+  const FILES = {
+    Talos: { cluster_name },
+    EKS: { ...ON_EKS, cluster_name },
+    hybrid: { ...HYBRID, cluster_name },
+  };
+  const node = (NodeType: string) => ({ Cluster: cluster_name, NodeType });
+  let world: World;
+  let doomed: string[];
+
+  beforeAll(async () => {
+    world = await new World(rig.aws).create({ Cluster: cluster_name });
+    ({ doomed } = await world.kubernetes(cluster_name, (await world.terraform(cluster_name)).nodeGroup));
+  });
+
+  async function expectRefusal(files: (keyof typeof FILES)[], words: string) {
+    const before = await world.everything();
+    for (const file of files) {
+      const { code, output } = await sweep(FILES[file], "--delete");
+      expect([file, code, output]).toEqual([file, 1, expect.stringContaining(`error: twin still has ${words}`)]);
+    }
+    expect(await world.everything()).toEqual(before);
+  }
+
+  test.each<[string, Record<string, string>, (keyof typeof FILES)[], string]>([
+    ["a control plane of Talos, Omni or talhelper", node("control-plane"), ["EKS", "hybrid"], "its control plane"],
+    ["a worker that a cluster on premises has in AWS", node("worker"), ["Talos"], "nodes"],
+    ["a node that another tool made", owned(cluster_name), ["EKS"], "nodes"],
+  ])("refuses while there is %s", async (_, tags, files, part) => {
+    const id = await world.instance(tags);
+    await expectRefusal(files, `${part} (${id} is running)`).finally(() =>
+      world.ec2.terminateInstances({ InstanceIds: [id] }),
+    );
+  });
+
+  test("refuses while there is an empty pool", async () => {
+    const LaunchTemplateName = await world.launchTemplate("twin-overflow", node("worker"));
+    await expectRefusal(["Talos", "hybrid"], "pools (the launch template twin-overflow exists)").finally(() =>
+      world.ec2.deleteLaunchTemplate({ LaunchTemplateName }),
+    );
+  });
+
+  test("refuses while there is an EKS cluster", async () => {
     const eks = new EKS(rig.aws.config);
-    await eks.createCluster({ name: "managed", roleArn: `arn:aws:iam::${ACCOUNT}:role/eks`, resourcesVpcConfig: {} });
-    const target = { clusterName: "managed", isEks: true, region: AWS.region };
-    const script = `require("./lib/cli/sweep").sweep(${JSON.stringify(target)}, { delete: true, timeoutSeconds: 9, print: console.log })`;
-    const run = () =>
-      new Program(process.execPath, ["--require", "tsx/cjs", "-e", script], { cwd: CHECKOUT, env: rig.aws.env }).done;
-    expect((await run()).output).toContain("managed still has its control plane (the EKS cluster is ACTIVE)");
-    await eks.deleteCluster({ name: "managed" });
-    expect((await run()).output).toContain(`Deleted Karpenter instance ${instance}`);
+    await eks.createCluster({
+      name: cluster_name,
+      roleArn: `arn:aws:iam::${ACCOUNT}:role/eks`,
+      resourcesVpcConfig: {},
+    });
+    await expectRefusal(["Talos", "EKS"], "its control plane (the EKS cluster is ACTIVE)").finally(() =>
+      eks.deleteCluster({ name: cluster_name }),
+    );
+  });
+
+  function denyEks() {
+    const headers = { "x-amzn-errortype": "AccessDeniedException" };
+    rig.aws.shims.unshift(async (request, next) =>
+      request.service === "eks" ? { status: 403, headers, body: '{"message":"not authorized"}' } : next(request),
+    );
+  }
+
+  test("finds an EKS cluster by its network interfaces, if it may not ask EKS", async () => {
+    denyEks();
+    const NetworkInterfaceId = await world.networkInterface({}, "Amazon EKS twin");
+    await expectRefusal(["Talos"], `its control plane (${NetworkInterfaceId} belongs`).finally(() =>
+      world.ec2.deleteNetworkInterface({ NetworkInterfaceId }),
+    );
+  });
+
+  test("stops if the cluster is deployed again meanwhile", async () => {
+    let launched: Promise<string> | undefined;
+    rig.aws.shims.unshift(async (request, next) => {
+      if (request.action === "DeleteLoadBalancer") await (launched ??= world.instance(node("control-plane")));
+      return next(request);
+    });
+    const { code, output } = await sweep(FILES.EKS, "--delete");
+    await world.ec2.terminateInstances({ InstanceIds: [(await launched)!] });
+    expect([code, output]).toEqual([1, expect.stringContaining("so the sweep stopped")]);
+    expect(output).not.toContain("Karpenter instance");
+  });
+
+  test("deletes from a hybrid file once none lives, with no permission on EKS", async () => {
+    denyEks();
+    await world.networkInterface({}, "Amazon EKS twin-2");
+    const before = await world.everything();
+    expect(await sweep(FILES.hybrid, "--delete")).toMatchObject({ code: 0 });
+    expect(await world.everything()).toEqual(without(before, doomed));
   });
 });

@@ -27,3 +27,15 @@ test("a volume is named after its claim", () => {
   const tags = { "kubernetes.io/created-for/pvc/namespace": "db", "kubernetes.io/created-for/pvc/name": "data-0" };
   expect(ownership.purposeOf(tags)).toBe("db/data-0");
 });
+
+test.each([
+  [{ Cluster: "shop", NodeType: "worker" }, true],
+  [{ KubernetesCluster: "shop" }, true],
+  [owned, true],
+  [{ Cluster: "shop" }, false],
+  [{ Cluster: "shop-2", NodeType: "control-plane" }, false],
+  [{ ...owned, Cluster: "shop", NodeType: "worker", "karpenter.sh/nodepool": "batch" }, false],
+  [{ ...owned, Cluster: "shop", NodeType: "worker", "karpenter.k8s.aws/cluster": "shop" }, false],
+])("a machine tagged %j shows that the cluster lives: %s", (tags, expected) => {
+  expect(ownership.isClustersOwnNode(tags, "shop")).toBe(expected);
+});

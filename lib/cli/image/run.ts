@@ -107,7 +107,7 @@ export async function runImport(env: string, options: ImportOptions): Promise<vo
   const needs = chosen(neededImages(v), options.for);
   if (needs.length === 0) return console.log("Every node and pool has a talos_ami, so there is nothing to import.");
 
-  const target = { ...awsAccess(v), clusterName: v.cluster_name, isEks: false, accountId: v.aws_account_id };
+  const target = { ...awsAccess(v), clusterName: v.cluster_name, accountId: v.aws_account_id };
   const aws = connect(target);
   const { ec2 } = aws;
   const requestHandler = {

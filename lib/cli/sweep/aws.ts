@@ -8,7 +8,6 @@ import type { AwsAccess } from "../../core/backend";
 /** The cluster to sweep up after. */
 export interface Target extends AwsAccess {
   readonly clusterName: string;
-  readonly isEks: boolean;
   /** @default any */
   readonly accountId?: string;
   /** @default the cluster has a VPC of its own */

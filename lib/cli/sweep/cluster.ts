@@ -1,9 +1,7 @@
 import { paginateDescribeVpcs } from "@aws-sdk/client-ec2";
-import { DescribeClusterCommand } from "@aws-sdk/client-eks";
 import { sortedUnique } from "../../core/collections";
 import { InputError } from "../../core/problems";
-import { collect, isNotFound, tagsOf, type Aws, type Target } from "./aws";
-import { liveInstances, tagged } from "./compute";
+import { collect, tagsOf, type Aws, type Target } from "./aws";
 import type { Leftover } from "./leftover";
 import { otherCluster } from "./ownership";
 import { allSecurityGroups } from "./security-groups";
@@ -16,21 +14,6 @@ export async function checkAccount(aws: Aws, { accountId }: Target): Promise<voi
   throw new InputError([
     `aws_account_id = "${accountId}": the credentials are for account ${owners.join(" or ")}; use that of the file`,
   ]);
-}
-
-/** What is left of the control plane, in words. While any is, its controllers may use or remake what they made. */
-export async function controlPlane(aws: Aws, { clusterName, isEks }: Target): Promise<string | undefined> {
-  if (!isEks) {
-    const found = await liveInstances(aws, [tagged("Cluster", clusterName), tagged("NodeType", "control-plane")]);
-    return found.map(({ InstanceId, State }) => `${InstanceId} is ${State?.Name}`).join(", ") || undefined;
-  }
-  try {
-    const { cluster } = await aws.eks.send(new DescribeClusterCommand({ name: clusterName }));
-    return `the EKS cluster is ${cluster?.status}`;
-  } catch (error) {
-    if (isNotFound(error)) return undefined;
-    throw error;
-  }
 }
 
 /** Says why a leftover has to stay, if it does. */

@@ -8,6 +8,8 @@ import {
   TerminateInstancesCommand,
   type Filter,
   type Instance,
+  type LaunchTemplate,
+  type NetworkInterface,
 } from "@aws-sdk/client-ec2";
 import { ownershipTagKey } from "../../core/aws/tags";
 import { collect, tagsOf, type Aws } from "./aws";
@@ -24,6 +26,18 @@ export async function liveInstances({ ec2 }: Aws, Filters: Filter[]): Promise<In
   const pages = paginateDescribeInstances({ client: ec2, pageSize }, { Filters });
   const all = await collect(pages, (page) => page.Reservations?.flatMap(({ Instances = [] }) => Instances));
   return all.filter(({ State }) => State?.Name !== "terminated");
+}
+
+export function findLaunchTemplates({ ec2 }: Aws, Filters: Filter[]): Promise<LaunchTemplate[]> {
+  return collect(
+    paginateDescribeLaunchTemplates({ client: ec2, pageSize }, { Filters }),
+    (page) => page.LaunchTemplates,
+  );
+}
+
+export function findNetworkInterfaces({ ec2 }: Aws, Filters: Filter[]): Promise<NetworkInterface[]> {
+  const pages = paginateDescribeNetworkInterfaces({ client: ec2, pageSize }, { Filters });
+  return collect(pages, (page) => page.NetworkInterfaces);
 }
 
 export const instances: Kind = {
@@ -46,14 +60,12 @@ export const instances: Kind = {
 
 export const launchTemplates: Kind = {
   noun: "Karpenter launch template",
-  async find({ ec2 }, cluster) {
-    const Filters = [tagged(ownershipTagKey(cluster), "owned")];
-    const pages = paginateDescribeLaunchTemplates({ client: ec2, pageSize }, { Filters });
-    return (await collect(pages, (page) => page.LaunchTemplates))
+  async find(aws, cluster) {
+    return (await findLaunchTemplates(aws, [tagged(ownershipTagKey(cluster), "owned")]))
       .map(({ LaunchTemplateId, LaunchTemplateName: name = "", Tags }) => ({
         name,
         tags: tagsOf(Tags),
-        remove: removedBy(() => ec2.send(new DeleteLaunchTemplateCommand({ LaunchTemplateId }))),
+        remove: removedBy(() => aws.ec2.send(new DeleteLaunchTemplateCommand({ LaunchTemplateId }))),
       }))
       .filter(({ tags }) => isKarpenters(tags, cluster));
   },
@@ -62,16 +74,14 @@ export const launchTemplates: Kind = {
 /** The VPC CNI leaves one behind when its node is terminated at the wrong moment. It holds on to its subnet. */
 export const networkInterfaces: Kind = {
   noun: "network interface",
-  async find({ ec2 }, cluster) {
-    const Filters = [tagged("cluster.k8s.amazonaws.com/name", cluster)];
-    const pages = paginateDescribeNetworkInterfaces({ client: ec2, pageSize }, { Filters });
-    return (await collect(pages, (page) => page.NetworkInterfaces))
+  async find(aws, cluster) {
+    return (await findNetworkInterfaces(aws, [tagged("cluster.k8s.amazonaws.com/name", cluster)]))
       .filter(({ Status }) => Status === "available")
       .map(({ NetworkInterfaceId: name = "", VpcId: vpcId, TagSet }) => ({
         name,
         vpcId,
         tags: tagsOf(TagSet),
-        remove: removedBy(() => ec2.send(new DeleteNetworkInterfaceCommand({ NetworkInterfaceId: name }))),
+        remove: removedBy(() => aws.ec2.send(new DeleteNetworkInterfaceCommand({ NetworkInterfaceId: name }))),
       }));
   },
 };

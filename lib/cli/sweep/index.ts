@@ -2,9 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { compareNames } from "../../core/collections";
 import { InputError } from "../../core/problems";
 import { connect, isAwsError, isNotFound, type Aws, type Target } from "./aws";
-import { checkAccount, controlPlane, keeperFor } from "./cluster";
+import { checkAccount, keeperFor } from "./cluster";
 import { instances, launchTemplates, networkInterfaces, volumes } from "./compute";
 import { Obstacle, type Kind, type Leftover } from "./leftover";
+import { liveCluster } from "./live-cluster";
 import { classicLoadBalancers, loadBalancers, targetGroups } from "./load-balancers";
 import { purposeOf } from "./ownership";
 import { securityGroups } from "./security-groups";
@@ -31,6 +32,8 @@ const KINDS = [
 
 /** What AWS answers until a deleted load balancer has let go of its target groups and network interfaces. */
 const STILL_IN_USE = /^(DependencyViolation|ResourceInUse(Exception)?|InvalidNetworkInterface\.InUse)$/;
+
+const DESTROY_IT = "destroy that cluster first, whichever file it came from";
 
 const LONGEST_PAUSE_SECONDS = 15;
 
@@ -78,12 +81,8 @@ async function sweepWith(aws: Aws, target: Target, settings: SweepSettings): Pro
   const { clusterName, region } = target;
   const { print } = settings;
   await checkAccount(aws, target);
-  const alive = await controlPlane(aws, target);
-  if (alive && settings.delete) {
-    throw new InputError([
-      `${clusterName} still has its control plane (${alive}), so nothing was deleted; destroy the stack first`,
-    ]);
-  }
+  const alive = await liveCluster(aws, clusterName);
+  if (alive && settings.delete) throw new InputError([`${alive}, so nothing was deleted; ${DESTROY_IT}`]);
   const whyKept = await keeperFor(aws, target);
   print(`Made by Kubernetes for ${clusterName} in ${region}:`);
   const faults: string[] = [];
@@ -98,18 +97,18 @@ async function sweepWith(aws: Aws, target: Target, settings: SweepSettings): Pro
     }
     const doomed = found.filter((leftover) => !whyKept(leftover));
     count += doomed.length;
+    if (!settings.delete || doomed.length === 0) continue;
+    // The waits are long enough for someone to deploy the cluster again.
+    const revived = await liveCluster(aws, clusterName);
+    if (revived) throw new InputError([...faults, `${revived}, so the sweep stopped; ${DESTROY_IT}`]);
     // After a fault, what is in use may well stay so, and is not waited for.
-    const patience = faults.length > 0 ? { ...settings, timeoutSeconds: 0 } : settings;
-    if (settings.delete) faults.push(...(await removeAll(kind, doomed, patience)));
+    faults.push(...(await removeAll(kind, doomed, faults.length > 0 ? { ...settings, timeoutSeconds: 0 } : settings)));
   }
   if (faults.length > 0)
     throw new InputError([...faults, `${faults.length} of ${count} left; run this again once they can go`]);
   if (count === 0) print("Nothing to delete.");
   else if (settings.delete) print(`${count} deleted.`);
-  else
-    print(
-      `${count} to delete. ${alive ? "The control plane still exists: destroy the stack, then add" : "Add"} --delete.`,
-    );
+  else print(`${count} to delete. ${alive ? `But ${alive}: destroy the stack, then add` : "Add"} --delete.`);
 }
 
 /** Lists or deletes what Kubernetes made in AWS for a cluster. A refusal, or anything left over, throws an `InputError`. */

@@ -36,6 +36,16 @@ export function isKarpenters(tags: Tags, cluster: string): boolean {
   return isOwned(tags, cluster) && "karpenter.sh/nodepool" in tags;
 }
 
+/**
+ * Whether an instance or a launch template is for a node that goes when the cluster is destroyed, as Karpenter's may not.
+ * The ownership tags also reveal a cluster that another tool made under the same name.
+ */
+export function isClustersOwnNode(tags: Tags, cluster: string): boolean {
+  const isNode =
+    (tags.Cluster === cluster && "NodeType" in tags) || tags.KubernetesCluster === cluster || isOwned(tags, cluster);
+  return isNode && !Object.keys(tags).some((key) => /^karpenter\.(sh|k8s\.aws)\//.test(key));
+}
+
 export function isCsiVolume(tags: Tags, cluster: string): boolean {
   return "CSIVolumeName" in tags && (isOwned(tags, cluster) || tags.Cluster === cluster);
 }

@@ -1,5 +1,6 @@
-import { PLATFORMS } from "../../config/platforms";
+import type { Environment } from "../../config/environment";
 import { awsAccess, type AwsVariables } from "../../config/variables/aws";
+import { burstOf } from "../../config/variables/burst";
 import { InputError } from "../../core/problems";
 import { loadEnvironment } from "../environment";
 import type { Target } from "./aws";
@@ -11,16 +12,22 @@ export interface SweepOptions {
   readonly timeout: number;
 }
 
+/** A cluster on premises is in AWS with its pools. Its file keeps the region after the last pool is removed. */
+function awsVariablesOf(environment: Environment): AwsVariables | undefined {
+  if (environment.platform === "aws" || environment.platform === "eks") return environment.variables;
+  return environment.variables.region ? burstOf(environment.variables) : undefined;
+}
+
 async function targetOf(env: string, dir?: string): Promise<Target> {
-  const environment = await loadEnvironment(env, dir);
-  if (!PLATFORMS[environment.platform].awsAccess) {
-    throw new InputError([`${env}: platform "${environment.platform}" is not on AWS, so there is nothing to sweep`]);
+  const variables = awsVariablesOf(await loadEnvironment(env, dir));
+  if (!variables) {
+    throw new InputError([
+      `${env}: has no region, so there is nothing to sweep; if it had pools in AWS, put region back`,
+    ]);
   }
-  const variables = environment.variables as AwsVariables;
   return {
     ...awsAccess(variables),
     clusterName: variables.cluster_name,
-    isEks: String(environment.platform) === "eks",
     accountId: variables.aws_account_id,
     existingVpcId: variables.existing_vpc?.vpc_id,
   };
