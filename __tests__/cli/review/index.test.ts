@@ -28,36 +28,42 @@ test.each([
   ["aws_launch_template", "update", { image_id: "ami-1" }, { image_id: "ami-2" }, "Changed", "`ami-1` to `ami-2`"],
   ["helm_release", "update", { name: "a", version: "1" }, { version: "2" }, "Changed", "`version` from `1` to `2`"],
   ["helm_release", "delete", { name: "cni", chart: "cilium" }, {}, "Outage", "pods' network"],
-  ["helm_release", "delete", { name: "a", chart: "a" }, {}, "Removed", "Helm release `a`"],
+  ["helm_release", "delete", { name: "a", chart: "/charts/karpenter-1.14.1.tgz" }, {}, "Removed", "Helm release `a`"],
+  ["helm_release", "delete", { name: "a", chart: "postgresql" }, {}, "Not understood", "Helm release `a`"],
+  ["aws_eks_addon", "delete", { addon_name: "vpc-cni" }, {}, "Outage", "pods' network"],
+  ["aws_eks_addon", "delete", { addon_name: "vpc-cni", preserve: true }, {}, "Removed", "`vpc-cni`"],
   ["aws_eks_cluster", "replace", { name: "a" }, {}, "Lost", "Every Kubernetes object"],
   ["aws_eks_cluster", "update", { version: "1.33" }, { version: "1.34" }, "Changed", "upgrades"],
   ["aws_eks_node_group", "update", { version: "1.33" }, { version: "1.34" }, "Replaced", "in turn"],
-  ["aws_eks_node_group", "delete", { node_group_name: "system" }, {}, "Removed", "`system`"],
+  ["aws_eks_node_group", "delete", { node_group_name: "system" }, {}, "Outage", "CoreDNS"],
   ["aws_kms_key", "delete", {}, {}, "Lost", "no longer be read"],
-  ["aws_instance", "delete", { tags: { Name: "bastion" } }, {}, "Removed", "`module.m.aws_instance.any` is destroyed"],
-  ["acme_thing", "replace", {}, {}, "Replaced", "`module.m.acme_thing.any`"],
+  ["aws_instance", "delete", { tags: { Name: "bastion" } }, {}, "Lost", "`module.m.aws_instance.any` is destroyed"],
+  ["acme_thing", "replace", {}, {}, "Not understood", "`module.m.acme_thing.any`"],
+  ["acme_thing", "delete", {}, {}, "Not understood", "Check whether it holds data"],
+  ["acme_thing", "forget", {}, {}, "Removed", "leaves Terraform's state"],
+  ["aws_iam_role", "replace", {}, {}, "Replaced", "`module.m.aws_iam_role.any`"],
+  ["aws_db_instance", "delete", {}, {}, "Lost", "database's data"],
+  ["aws_db_instance", "update", { port: 1 }, { port: 2 }, "Changed", "`port`"],
+  ["aws_sqs_queue", "replace", {}, {}, "Lost", "messages"],
+  ["kubernetes_namespace_v1", "delete", {}, {}, "Lost", "volume claims"],
+  ["aws_vpc", "replace", {}, {}, "Outage", "cut off"],
   ["acme_thing", "create", {}, {}, "Added", "1 `acme_thing`"],
 ])("%s, on %s of %j with %j, is under %s", (type, action, values, edit, title, words) => {
-  const { exitCode, sections } = review([change(`module.m.${type}.any`, action, values, edit)]);
+  const { exitCode, sections } = review([instance("wn-01"), change(`module.m.${type}.any`, action, values, edit)]);
   expect(sections).toEqual({ [title]: [expect.stringContaining(words)] });
-  expect(exitCode).toBe(["Lost", "Outage"].includes(title) ? 2 : 0);
+  expect(exitCode).toBe(["Lost", "Outage", "Not understood"].includes(title) ? 2 : 0);
 });
 
-test("only the load balancer of the Kubernetes API is an outage, and the cause is named", () => {
+test("a destroyed load balancer is an outage, the Kubernetes API's a graver one, and the cause is named", () => {
   const { sections } = review([
     change("aws_lb.a", "replace", { arn: "a", name: "api" }, {}, { replace_paths: [["internal"]] }),
     change("aws_lb.b", "replace", { arn: "b", name: "web" }),
     change("aws_lb_listener.a", "keep", { port: 6443, load_balancer_arn: "a" }),
   ]);
-  expect(sections.Outage).toEqual([expect.stringContaining("`api` is replaced for a change of `internal`.")]);
-  expect(sections.Replaced).toEqual(["Load balancer `web` is replaced."]);
-});
-
-test("a lifted guard is reported if what it guards stays", () => {
-  const guard = (name: string) =>
-    change(`terraform_data.x_guard_released["${name}"]`, "delete", { triggers_replace: `i-${name}` });
-  const { sections } = review([guard("wn-01"), instance("wn-01"), guard("wn-02"), instance("wn-02", "delete")]);
-  expect(sections.Unguarded).toEqual([expect.stringContaining("`wn-01` loses its guard")]);
+  expect(sections.Outage).toEqual([
+    expect.stringContaining("`api` is replaced for a change of `internal`. Its address is in every machine config"),
+    expect.stringContaining("`web` is replaced. What it serves"),
+  ]);
 });
 
 test("an empty plan says so, and data sources are no change", () => {
@@ -109,7 +115,7 @@ describe.each(["create", "update", "replace", "delete"])("on %s", (action) => {
 test("a name never leaves its code span or its line", () => {
   const unit = fc.constantFrom("`", "``", "\n", "\r", " ", "\\", "# ", "<b>", "@all", "[a](b)", "\u202e", "x");
   const property = fc.property(fc.string({ unit, minLength: 1 }), (name) => {
-    const { markdown } = review([change("helm_release.a", "delete", { name })]);
+    const { markdown } = review([change("helm_release.a", "delete", { name, chart: "karpenter" })]);
     expect(markdown).not.toMatch(/[\r\u202e]/);
     const outside = markdown.replace(/(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)/, "NAME");
     expect(outside.split("### Removed\n\n")[1]).toBe("- Helm release NAME is destroyed.\n");
@@ -132,11 +138,12 @@ test.each([
 
 test.each([
   ["helm_release.tenant", "delete", { name: "tenant-a", namespace: "vcluster-platform" }, "Lost"],
-  ["helm_release.other", "delete", { name: "tenant-a", namespace: "default" }, "Removed"],
+  ["helm_release.other", "delete", { name: "tenant-a", namespace: "default" }, "Not understood"],
   ["azurerm_resource_group.nodes", "replace", {}, "Lost"],
   ["terraform_data.omni_cluster", "delete", {}, "Lost"],
+  ['terraform_data.omni_cluster_workers["batch"]', "delete", {}, "Removed"],
   ["terraform_data.omni_cluster_sync", "replace", {}, "Restarted"],
 ])("%s, on %s, of a tenant or of Omni", (address, action, values, section) => {
   const { sections, exitCode } = review([change(address, action, values)]);
-  expect([Object.keys(sections), exitCode]).toEqual([[section], section === "Lost" ? 2 : 0]);
+  expect([Object.keys(sections), exitCode]).toEqual([[section], ["Lost", "Not understood"].includes(section) ? 2 : 0]);
 });

@@ -26,10 +26,20 @@ describe.each([
     expect(exitCode).toBe(dangers.length > 0 ? 2 : 0);
   });
 
-  test("workers may all go, and are named", () => {
-    const { exitCode, sections } = review([node("cp-01"), node("wn-01", "delete"), node("wn-02", "delete")]);
+  test("workers may go while one stays, and are named", () => {
+    const { exitCode, sections } = review([node("wn-01", "delete"), node("wn-02", "delete"), node("wn-03")]);
     expect(sections).toEqual({ Removed: ["01", "02"].map((n) => expect.stringContaining(`Worker \`wn-${n}\` is`)) });
     expect(exitCode).toBe(0);
+  });
+
+  test("losing every worker is an outage, even if new ones come", () => {
+    const { sections } = review([
+      node("cp-01"),
+      node("wn-01", "delete"),
+      node("wn-02", "replace"),
+      node("wn-03", "create"),
+    ]);
+    expect(sections.Outage).toEqual(["Every worker goes down at once: `wn-01` and `wn-02`."]);
   });
 });
 
@@ -119,6 +129,25 @@ test.each([
   expect(exitCode).toBe(0);
 });
 
+test("configs that move into a block for each control plane change nothing", () => {
+  const moved = THREE.map((name, index) => {
+    const entry = config(name);
+    const address = entry.address.replace("mine", `cluster_${index}`);
+    return { ...entry, name: `cluster_${index}`, address, previous_address: entry.address };
+  });
+  expect(review(moved)).toMatchObject({ exitCode: 0, sections: {} });
+  const lost = moved.map((entry) => ({ ...entry, change: config(entry.index, "delete").change }));
+  expect(review([...moved.slice(0, 1), ...lost.slice(1)]).sections.Outage).toEqual([expect.stringContaining("2 of 3")]);
+});
+
+test.each([
+  [true, ["Worker `wn-01` loses 1 data volume, with no snapshot."]],
+  [false, undefined],
+])("an instance's own volume with delete_on_termination %s", (delete_on_termination, lost) => {
+  const replaced = instance("wn-01", "replace", {}, { ebs_block_device: [{ delete_on_termination }] });
+  expect(review([replaced]).sections.Lost).toEqual(lost);
+});
+
 test("a new bare-metal node has its role from terraform_data", () => {
   const { sections } = review([
     config("a", "create", { machine_configuration: undefined }),
@@ -162,7 +191,7 @@ describe("a Proxmox VM", () => {
     ["update", { disk: disk.slice(0, 1) }, 2],
     ["update", { description: "new" }, 0],
   ])("with a data disk, on %s of %j, exits %i", (action, edit, exitCode) => {
-    expect(review([vm("wn-01", action, edit, { disk })]).exitCode).toBe(exitCode);
+    expect(review([vm("wn-02"), vm("wn-01", action, edit, { disk })]).exitCode).toBe(exitCode);
   });
 
   test("is not rebooted for a null that becomes an empty value", () => {
@@ -173,7 +202,11 @@ describe("a Proxmox VM", () => {
 
   test("keeps a disk that another VM owns, which is lost only with its owner", () => {
     const attached = [disk[0], { interface: "scsi1", path_in_datastore: "vm-900-disk-0" }];
-    const rebuilt = [vm("wn-01", "replace", {}, { vm_id: 101, disk: attached }), config("wn-01", "replace")];
+    const rebuilt = [
+      vm("wn-02"),
+      vm("wn-01", "replace", {}, { vm_id: 101, disk: attached }),
+      config("wn-01", "replace"),
+    ];
     const values = { name: "wn-01-data", vm_id: 900, tags: ["data"], started: false };
     const owner = (action: string) => change('proxmox_virtual_environment_vm.data["wn-01"]', action, values);
     expect(Object.keys(review([...rebuilt, owner("keep")]).sections)).toEqual(["Replaced"]);

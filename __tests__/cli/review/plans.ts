@@ -1,3 +1,4 @@
+import { stringify } from "yaml";
 import { reviewPlan } from "../../../lib/cli/review";
 
 const ACTIONS: Record<string, string[]> = { keep: ["no-op"], replace: ["delete", "create"] };
@@ -53,3 +54,33 @@ export function config(name: string, action = "keep", edit: object = {}, values:
   };
   return change(`talos_machine_configuration_apply.mine["${name}"]`, action, { ...usual, ...values }, edit);
 }
+
+export function group(name: string, action = "keep", nodes = 2, edit: object = {}, more: object = {}) {
+  const tags = { Cluster: "a", Pool: name, "k8s.io/cluster-autoscaler/a": "owned", ...more };
+  const tag = Object.entries(tags).map(([key, value]) => ({ key, value }));
+  return change(`aws_autoscaling_group.${name}`, action, { name, desired_capacity: nodes, max_size: 5, tag }, edit);
+}
+
+export const valuesOf = (objects: object) => ({ values: [stringify({ objects })] });
+
+/** A release as `KubernetesObjects` makes it. */
+export function release(name: string, action: string, objects: object, edit: object = {}) {
+  const values = { name, chart: "./charts/objects", ...valuesOf(objects) };
+  return change(`helm_release.${name.replaceAll("-", "_")}`, action, values, edit);
+}
+
+export function karpenterObjects(name: string, spec: object = {}, classSpec: object = {}) {
+  const metadata = { name };
+  return {
+    pool: { apiVersion: "karpenter.sh/v1", kind: "NodePool", metadata, spec },
+    class: {
+      apiVersion: "karpenter.k8s.aws/v1",
+      kind: "EC2NodeClass",
+      metadata,
+      spec: { tags: { Cluster: "a" }, ...classSpec },
+    },
+  };
+}
+
+export const karpenterPool = (name: string, action = "keep", edit: object = {}, spec: object = {}) =>
+  release(`karpenter-pool-${name}`, action, karpenterObjects(name, spec), edit);

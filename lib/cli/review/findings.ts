@@ -4,6 +4,7 @@ import type { Action, Resource } from "./resource";
 export const SECTIONS = [
   "Outage",
   "Lost",
+  "Not understood",
   "Removed",
   "Replaced",
   "Restarted",
@@ -37,4 +38,17 @@ export function finding(resource: Resource, subject: string, consequence?: strin
     section: section ?? USUAL_SECTION[resource.action],
     text: `${subject} ${resource.fate}.${consequence ? ` ${consequence}` : ""}`,
   };
+}
+
+/** Says what a change to one kind of resource means, or nothing if it has no meaning of its own. */
+export type Judge = (resource: Resource, all: readonly Resource[]) => Finding | undefined;
+
+/** For what holds something that cannot be made again. */
+export function stateful(resource: Resource, subject: string, loss: string): Finding {
+  return resource.isDestroyed ? finding(resource, subject, loss, "Lost") : finding(resource, subject);
+}
+
+/** For a destroyed resource that the review can call neither a loss nor harmless. */
+export function notUnderstood(resource: Resource, subject: string): Finding {
+  return finding(resource, subject, "Check whether it holds data, and what depends on it.", "Not understood");
 }

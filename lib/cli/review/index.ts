@@ -1,16 +1,18 @@
 import { sortedUnique } from "../../core/collections";
 import { finding, SECTIONS, type Finding, type Section } from "./findings";
+import { guardFindings, isGuard } from "./guards";
 import { code, counted, listOf } from "./markdown";
 import { effectOn } from "./node-effects";
 import { findNodes } from "./nodes";
-import { judgeGuard, judgePart } from "./parts";
+import { judgePart } from "./parts";
 import { parsePlan, type Plan } from "./plan";
 import { quorumFindings } from "./quorum";
 import type { Resource } from "./resource";
+import { workerFindings } from "./workers";
 
 export interface Review {
   readonly markdown: string;
-  /** 2 on loss or outage. */
+  /** 2 on loss or outage, or if something that the review does not understand is destroyed. */
   readonly exitCode: 0 | 2;
 }
 
@@ -27,15 +29,16 @@ function findingsOf({ resources, vanished }: Plan): Finding[] {
   const ofNodes = new Set(nodes.flatMap(({ machine, configs }) => [machine, ...configs]));
   const judged = resources
     .filter((resource) => resource.action !== "keep" && !ofNodes.has(resource))
-    .map((resource) => ({ resource, found: judgePart(resource, resources) ?? judgeGuard(resource, resources) }));
+    .filter((resource) => !(isGuard(resource) && resource.isDestroyed))
+    .map((resource) => ({ resource, found: judgePart(resource, resources) }));
   const others = judged.filter(({ found }) => !found).map(({ resource }) => resource);
   return [
     ...quorumFindings(effects),
+    ...workerFindings(effects, resources),
     ...effects.flatMap(({ findings }) => findings),
     ...judged.flatMap(({ found }) => found ?? []),
-    ...others
-      .filter(({ action }) => action !== "create")
-      .map((other) => finding(other, `${other.facts.deposed ? "An earlier copy of " : ""}${code(other.address)}`)),
+    ...guardFindings(resources),
+    ...others.filter(({ action }) => action !== "create").map((other) => finding(other, other.reference)),
     ...countedByType(others.filter(({ action }) => action === "create")),
     ...vanished.map(({ address }): Finding => ({
       section: "Already gone",
@@ -62,9 +65,9 @@ export function reviewPlan(json: unknown, source = "the plan"): Review {
   const findings = findingsOf(plan);
   const linesOf = (section: Section): string[] =>
     findings.filter((found) => found.section === section).map(({ text }) => `- ${text}`);
-  const dangers = Object.entries({ loss: linesOf("Lost"), outage: linesOf("Outage") })
-    .filter(([, lines]) => lines.length > 0)
-    .map(([danger]) => danger);
+  const has = (section: Section): boolean => linesOf(section).length > 0;
+  const loss = has("Lost") ? ["loss"] : has("Not understood") ? ["possible loss"] : [];
+  const dangers = [...loss, ...(has("Outage") ? ["outage"] : [])];
   const blocks = [
     `## Cluster review: ${listOf(dangers) || "no loss or outage"}`,
     tally(plan) + (plan.complete ? "" : " The plan is partial, so a later one may do more."),

@@ -1,5 +1,6 @@
+import { isMap } from "../../core/collections";
 import { finding, type Finding } from "./findings";
-import { code, listOf } from "./markdown";
+import { code, counted, listOf } from "./markdown";
 import type { PlannedNode } from "./nodes";
 import { lostDisks, MAY_STOP_VM, PROXMOX_VM } from "./proxmox";
 import type { Resource } from "./resource";
@@ -93,6 +94,14 @@ function configEffect(node: PlannedNode, config: Resource): Effect {
   return say("Changed", `${gets}, which is not known until apply, and is staged if it needs a reboot`);
 }
 
+/** Volumes that the instance itself declares are deleted with it, unless they say otherwise. */
+function lostVolumes(instance: Resource, subject: string): Finding[] {
+  const devices = instance.isDestroyed ? [instance.before("ebs_block_device")].flat() : [];
+  const { length } = devices.filter((device) => isMap(device) && device.delete_on_termination === true);
+  const text = `${subject} loses ${counted(length, "data volume")}, with no snapshot.`;
+  return length > 0 ? [{ section: "Lost", text }] : [];
+}
+
 export function effectOn(node: PlannedNode): NodeEffect {
   const { main, machine, configs } = node;
   const stays = main.action === "keep" || main.action === "update";
@@ -102,7 +111,7 @@ export function effectOn(node: PlannedNode): NodeEffect {
         ...configs.map((config) => configEffect(node, config)),
       ]
     : [lifeEffect(node)];
-  const disks = machine?.type === PROXMOX_VM ? lostDisks(machine, subjectOf(node)) : [];
+  const disks = machine ? (machine.type === PROXMOX_VM ? lostDisks : lostVolumes)(machine, subjectOf(node)) : [];
   const interruptions = effects.map(({ interruption }) => interruption);
   return {
     node,

@@ -16,7 +16,7 @@ export interface PlannedNode {
 
 const roleAmong = (values: unknown): NodeRole | undefined => NODE_ROLES.find((role) => [values].flat().includes(role));
 
-function machineRole(resource: Resource): NodeRole | undefined {
+export function machineRole(resource: Resource): NodeRole | undefined {
   return roleAmong(resource.value(resource.type === PROXMOX_VM ? "tags" : "tags.NodeType"));
 }
 
@@ -91,4 +91,11 @@ export function findNodes(resources: readonly Resource[]): PlannedNode[] {
     return node(machine ?? configs[0], machine, configs);
   });
   return [...configured, ...[...unclaimed].filter(machineRole).map((machine) => node(machine, machine, []))];
+}
+
+/** One list for each cluster. Unless every item names its cluster there is one list, since splitting could hide an outage. */
+export function byCluster<Item>(items: readonly Item[], clusterOfItem: (item: Item) => unknown): Item[][] {
+  const clusters = new Set(items.map(clusterOfItem));
+  if (clusters.has(undefined)) return [[...items]];
+  return [...clusters].map((cluster) => items.filter((item) => clusterOfItem(item) === cluster));
 }

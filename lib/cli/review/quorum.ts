@@ -1,6 +1,7 @@
 import type { Finding } from "./findings";
 import { listOf } from "./markdown";
 import { isStopped, type NodeEffect } from "./node-effects";
+import { byCluster } from "./nodes";
 
 const isGone = ({ interruption }: NodeEffect): boolean => interruption === "removed" || interruption === "replaced";
 
@@ -42,8 +43,5 @@ export function quorumFindings(effects: readonly NodeEffect[]): Finding[] {
   const members = effects.filter(
     (effect) => effect.node.role !== "worker" && (effect.node.main.action !== "create" || isDead(effect)),
   );
-  const clusters = new Set(members.map(({ node }) => node.cluster));
-  // Unless every node names its cluster, splitting them could hide an outage.
-  if (clusters.has(undefined)) return judgeCluster(members);
-  return [...clusters].flatMap((cluster) => judgeCluster(members.filter(({ node }) => node.cluster === cluster)));
+  return byCluster(members, ({ node }) => node.cluster).flatMap(judgeCluster);
 }

@@ -89,6 +89,11 @@ export class Resource {
     return this.action === "delete" || this.action === "replace";
   }
 
+  /** Whether the object that exists today is still there after the apply. */
+  get stays(): boolean {
+    return !this.isDestroyed && this.action !== "create";
+  }
+
   before(path: string): unknown {
     return valueAt(this.facts.before, path.split("."));
   }
@@ -116,6 +121,11 @@ export class Resource {
     const value = this[side](path);
     if (typeof value === "number") return String(value);
     return typeof value === "string" && value !== "" ? code(value) : undefined;
+  }
+
+  /** Markdown for its address. A deposed object shares that with its successor. */
+  get reference(): string {
+    return `${this.facts.deposed ? "An earlier copy of " : ""}${code(this.address)}`;
   }
 
   /** Markdown for the name that people know it by. */

@@ -1,0 +1,50 @@
+import { sortedUnique } from "../../core/collections";
+import type { Finding } from "./findings";
+import { code } from "./markdown";
+import { poolsIn } from "./pools";
+import { isDiskOwner } from "./proxmox";
+import type { Resource } from "./resource";
+
+/** A guard is a `terraform_data` that is keyed by the name of what it protects. It holds no data itself. */
+export function isGuard({ type, key, facts }: Resource): boolean {
+  return type === "terraform_data" && key !== undefined && facts.name.split("_").includes("guard");
+}
+
+const isVolume = (resource: Resource): boolean => resource.type === "aws_ebs_volume" || isDiskOwner(resource);
+
+const idOf = (guard: Resource): unknown => guard.before("triggers_replace.value") ?? guard.before("triggers_replace");
+
+/** What the guards of a key such as `wn-01` or `wn-01/data` protect. One may hold its id, or only the name may tell. */
+function guardedBy(key: string, all: readonly Resource[]): Resource[] {
+  const [name, volume] = key.split("/");
+  const ids = all
+    .filter((other) => isGuard(other) && other.key === key)
+    .map(idOf)
+    .filter(Boolean);
+  const others = all.filter(({ type, action }) => type !== "terraform_data" && action !== "create");
+  const named = others.filter((other) => other.key === name);
+  const candidates = [
+    others.filter((other) => ids.includes(other.before("id")) || ids.includes(other.before("arn"))),
+    named.filter((other) => volume && isVolume(other)),
+    // On bare metal a node is its configs, and its disk goes with it.
+    named.filter((other) => !isVolume(other)),
+    poolsIn(others).flatMap((pool) => (pool.name === name ? pool.resource : [])),
+  ];
+  return candidates.find(({ length }) => length > 0) ?? [];
+}
+
+/** A removed guard matters only if what it protects stays, since that is then open to loss. */
+export function guardFindings(all: readonly Resource[]): Finding[] {
+  const lifted = all.flatMap((resource) => (isGuard(resource) && resource.action === "delete" && resource.key) || []);
+  return sortedUnique(lifted)
+    .filter((key) => {
+      // A number is the key of a marker that counts, and protects nothing of its own.
+      if (/^\d+$/.test(key)) return false;
+      const guarded = guardedBy(key, all);
+      return guarded.length === 0 || guarded.some(({ stays }) => stays);
+    })
+    .map((key) => ({
+      section: "Unguarded",
+      text: `${code(key)} loses its guard: a later plan may destroy or replace it.`,
+    }));
+}

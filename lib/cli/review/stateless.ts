@@ -1,0 +1,29 @@
+const wordsOf = (text: string): string[] => text.trim().split(/\s+/);
+
+/** The types of resource that hold nothing but their settings, so that a later apply can make them again. */
+export const STATELESS_TYPES: readonly string[] = wordsOf(`
+  terraform_data null_resource aws_autoscaling_group_tag aws_autoscaling_lifecycle_hook aws_autoscaling_policy
+  aws_autoscaling_schedule aws_launch_template aws_ec2_tag aws_key_pair aws_eip aws_volume_attachment
+  aws_lb_listener aws_lb_listener_rule aws_lb_target_group aws_lb_target_group_attachment
+  aws_default_security_group aws_security_group aws_security_group_rule aws_vpc_security_group_egress_rule
+  aws_vpc_security_group_ingress_rule aws_cloudwatch_event_rule aws_cloudwatch_event_target
+  aws_cloudwatch_metric_alarm aws_sqs_queue_policy aws_s3_bucket_policy aws_eks_access_entry
+  aws_eks_access_policy_association aws_eks_pod_identity_association aws_iam_instance_profile aws_iam_policy
+  aws_iam_role aws_iam_role_policy aws_iam_role_policy_attachment aws_iam_user aws_iam_user_policy
+  aws_iam_user_policy_attachment azuread_application azuread_service_principal azurerm_role_assignment
+  azurerm_role_definition kubernetes_annotations kubernetes_labels kubernetes_daemonset kubernetes_daemon_set_v1
+  kubernetes_cluster_role kubernetes_cluster_role_v1 kubernetes_cluster_role_binding
+  kubernetes_cluster_role_binding_v1 kubernetes_role kubernetes_role_v1 kubernetes_role_binding
+  kubernetes_role_binding_v1 kubernetes_service_account kubernetes_service_account_v1 kubernetes_deployment
+  kubernetes_deployment_v1 kubernetes_cron_job kubernetes_cron_job_v1 kubernetes_job kubernetes_job_v1
+  kubernetes_service kubernetes_service_v1 kubernetes_ingress kubernetes_ingress_v1 kubernetes_network_policy
+  kubernetes_network_policy_v1 kubernetes_pod_disruption_budget kubernetes_pod_disruption_budget_v1
+  kubernetes_priority_class kubernetes_priority_class_v1 kubernetes_storage_class kubernetes_storage_class_v1
+  proxmox_download_file proxmox_virtual_environment_download_file talos_cluster_kubeconfig
+  talos_image_factory_schematic talos_machine_bootstrap talos_machine_configuration_apply`);
+
+/** The kinds of Kubernetes object of which the same is true. */
+export const STATELESS_KINDS: readonly string[] = wordsOf(`
+  ClusterRole ClusterRoleBinding CronJob DaemonSet Deployment EC2NodeClass HorizontalPodAutoscaler Ingress Job
+  NetworkPolicy NodePool NodeProvider PodDisruptionBudget PriorityClass Role RoleBinding RuntimeClass Service
+  ServiceAccount StorageClass ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding`);
