@@ -88,7 +88,9 @@ describe("an override", () => {
   });
 
   test("is covered by the file's not_secrets", async () => {
-    const [environment] = await load(file({ not_secrets: ["tags.password"] }), [{ assignment: 'tags={password="90d"}' }]);
+    const [environment] = await load(file({ not_secrets: ["tags.password"] }), [
+      { assignment: 'tags={password="90d"}' },
+    ]);
     expect(environment!.variables.tags).toEqual({ password: "90d" });
   });
 });

@@ -164,6 +164,7 @@ test.each<unknown>([
   { password: "{{ .Values.password }}", token: "${TOKEN}", apiKey: "" },
   { url: "postgres://app:$(PASSWORD)@db/app", repository: "ssh://git@example.com:22/a" },
   { image: `registry.example.com:5000/app:1.2@sha256:${"0a".repeat(32)}`, short: `app:1@sha256:${"0a".repeat(32)}` },
+  { example: "mysql://username:password@tcp(hostname:3306)/db" },
   { chart: "oci://registry.example.com:5000/app@sha256:0a", user: "oidc:alice@example.com" },
   { tolerations: [{ key: "token", value: "blue", effect: "NoSchedule" }], taint: "token=blue:NoSchedule" },
   { nodeSelector: { token: "blue" }, podAnnotations: { "checksum/secret": "0a".repeat(32) } },
@@ -181,10 +182,13 @@ describe("not_secrets", () => {
   const patch = (...entries: string[]) => stringify({ machine: { install: { extraKernelArgs: entries } } });
   const not_secrets = ["config_patches.machine.install.extraKernelArgs.page_token"];
 
-  test.each<unknown>([...TEXTS, ...STRUCTURES].map((value) => [value]))("lets %j through as its refusal says", (value) => {
-    const named = errors(inValues(value)).map((line) => JSON.parse(/add (".*") to not_secrets$/.exec(line)![1]!));
-    expect(warnings({ ...inValues(value), not_secrets: named })).toEqual([]);
-  });
+  test.each<unknown>([...TEXTS, ...STRUCTURES].map((value) => [value]))(
+    "lets %j through as its refusal says",
+    (value) => {
+      const named = errors(inValues(value)).map((line) => JSON.parse(/add (".*") to not_secrets$/.exec(line)![1]!));
+      expect(warnings({ ...inValues(value), not_secrets: named })).toEqual([]);
+    },
+  );
 
   test("holds when lists are reordered, and changes no output", () => {
     const config_patches = ["machine: {}", patch("quiet", "page_token=first")];
@@ -213,6 +217,7 @@ describeUpstream("the charts' own values", () => {
     "cluster-autoscaler",
     "cluster-proportional-autoscaler",
     "karpenter",
+    "vcluster",
   ])("of %s hold no secret", (chart) => {
     expect(findSecrets({ values: parse(readUpstream(`${chart}/values.yaml`)) })).toEqual([]);
   });

@@ -82,7 +82,8 @@ export function judge(name: string, source: string, reading: Reading): Judgement
   if (!raw) return { errors: lines(readingProblems), claims: [] };
   const secrets = secretProblems(raw);
   const chosen = parseEach(platformVariable, raw);
-  if (chosen.problems.length > 0) return { errors: lines(presentable(readingProblems, secrets, chosen.problems)), claims: [] };
+  if (chosen.problems.length > 0)
+    return { errors: lines(presentable(readingProblems, secrets, chosen.problems)), claims: [] };
 
   const platformName = chosen.values.platform as PlatformName;
   const platform = PLATFORMS[platformName] as unknown as AnyPlatform;

@@ -13,7 +13,7 @@ export function looksRandom(text: string): boolean {
 
 /** Several lines, a login or query in a URL, or a value that follows a word such as "password". */
 const MAY_HOLD_SECRET =
-  /\n.|[:/][^\s:/@]*@|\?[\w-]+=|(pass|pwd|secret|token|key|auth|credential|bearer)[\w-]{0,32}["']?[\s:=]+\S/i;
+  /\n.|[:/][^\s:/@]*@|\?[\w-]+=|(pass|pwd|secret|token|[\w-]key|auth|credential|bearer)[\w-]{0,32}["']?[\s:=]+\S/i;
 
 /** An AWS resource's id or ARN, which is generated but public. */
 const AWS_ID = /^([a-z]+-[0-9a-f]{8,17}|arn:\S+)$/;

@@ -5,8 +5,14 @@ const PLACES: readonly (readonly [RegExp, string])[] = [
   [/^config_patches\b/, "pass this patch in TF_VAR_secret_config_patches"],
   [/^\w+_patches\b/, "pass this patch in TF_VAR_secret_config_patches, which applies to the nodes of both roles"],
   [/^addons\.[^.]+\.repository\b/, "use an oci:// repository, and run helm registry login where you deploy"],
-  [/^(addons|eks_addons)\b|^auto_nodes\.tenants\.[^.]+\.values\b/, "put it in a Kubernetes Secret and name that in the values"],
-  [/^auto_nodes\.providers\.[^.]+\.templates\b/, "put the login in a Kubernetes Secret and name that in templates.login"],
+  [
+    /^(addons|eks_addons)\b|^auto_nodes\.tenants\.[^.]+\.values\b/,
+    "put it in a Kubernetes Secret and name that in the values",
+  ],
+  [
+    /^auto_nodes\.providers\.[^.]+\.templates\b/,
+    "put the login in a Kubernetes Secret and name that in templates.login",
+  ],
   [/(^|\.)(tags|labels|taints|startup_taints)\b/, "remove it, as anyone who can list the nodes can read this"],
   [/^auto_nodes\b/, "use the provider's TF_VAR_ variables, or name a Secret in credentials_secret"],
   [/^backend\b/, "give it in the backend's own environment variable"],

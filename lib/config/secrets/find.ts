@@ -85,6 +85,11 @@ function inMap(map: Readonly<Record<string, unknown>>, place: Place): Finding[] 
   return Object.entries(map).flatMap(([key, item]) => {
     // A key that holds a secret is reported as the map, so that no message names it.
     if (inPlainText(key, place).length > 0) return [place];
+    // YAML reads any sentence or command with a colon as a setting.
+    if (key.includes(" ") && isScalar(item)) {
+      const inLine = inPlainText(`${key}: ${item}`, below(place, key));
+      return inLine.length > 0 ? inLine : inText(String(item), below(place, key, key));
+    }
     const paired = pairedName(map, key);
     const entry = below(place, key, paired ?? key);
     const isSecretData = map.kind === "Secret" && ["data", "stringData"].includes(key);

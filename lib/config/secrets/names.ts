@@ -74,9 +74,9 @@ export function isSecretSetting(key: string, value: string, surroundings: Surrou
   const isSecretName = SECRET_NAME.test(name);
   const isAmbiguous = SECRET_OR_NAME.test(name) || (SECRET_IF_RANDOM.test(name) && !PUBLIC_KEY.test(name));
   if (!(isSecretName || isAmbiguous) || isPlaceholder(value) || isReference(name, value, surroundings)) return false;
-  if (FREE_KEYS.test(surroundings.parent ?? "")) return isSecretName && (name.endsWith("password") || looksRandom(value));
-  // YAML reads a sentence with a colon as a setting.
-  if (isSecretName) return !(key.includes(" ") && value.includes(" "));
+  if (FREE_KEYS.test(surroundings.parent ?? ""))
+    return isSecretName && (name.endsWith("password") || looksRandom(value));
+  if (isSecretName) return true;
   if (/authorization$/.test(name) && /^(Bearer|Basic|Token) \S+$/i.test(value)) return true;
   // A document under such a name is searched for secrets of its own.
   if (/\s/.test(value.trim())) return false;

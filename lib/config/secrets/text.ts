@@ -39,7 +39,7 @@ const captures = (text: string, patterns: readonly RegExp[]): string[] =>
 export function hasSecretForm(text: string): boolean {
   return (
     SECRET_FORMS.some((form) => form.test(text)) ||
-    captures(text, LOGINS).some((password) => !isPlaceholder(password)) ||
+    captures(text, LOGINS).some((password) => password !== "password" && !isPlaceholder(password)) ||
     captures(text, TOKENS).some(looksRandom)
   );
 }

@@ -52,7 +52,8 @@ function documentRule(document: unknown): string | undefined {
   if ("kind" in document)
     return document.apiVersion ? undefined : 'a document with a kind needs "apiVersion: v1alpha1"';
   const stray = Object.keys(document).find((key) => !MAIN_DOCUMENT_KEYS.includes(key));
-  if (stray) return `Talos has no top-level key "${shownKey(stray)}"; start from "machine" or "cluster", or give a "kind"`;
+  if (stray)
+    return `Talos has no top-level key "${shownKey(stray)}"; start from "machine" or "cluster", or give a "kind"`;
   const owned = Object.entries(OWNED_SETTINGS).find(([path]) => valueAt(document, path.split(".")) !== undefined);
   return owned && `remove ${owned[0]}: ${owned[1]}`;
 }

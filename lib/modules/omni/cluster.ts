@@ -11,6 +11,7 @@ import { EACH_VALUE, forEach, type Dependent } from "../../terraform/meta-argume
 import { checkProps } from "../../terraform/props";
 import { TerraformData } from "../../terraform/providers/terraform-data";
 import { StackFiles } from "../../terraform/stack-files";
+import { MaskedPatches } from "../talos/masked-patches";
 import { OmniApi } from "./api";
 import { selectorWordRule, type OmniClasses } from "./classes";
 import {
@@ -154,6 +155,7 @@ export class OmniCluster extends Construct {
       "Name",
       ...sortedUnique(controlPlane.names).map((name) => `Name!=${name}`),
     ];
+    const masked = secretPatches && new MaskedPatches(this, "masked", secretPatches).patches;
     const provisioners = [
       onCreate(REFUSE_DROPPED_CONTROL_PLANES, { OMNI_ENDPOINT: endpoint, DROPPED: dropped.join(",") }),
       onCreate(DELETE_TERMINATED, {
@@ -166,6 +168,7 @@ export class OmniCluster extends Construct {
         CLASSES: classes.file,
         TEMPLATE: this.file,
         TEMPLATE_WITH_SECRETS: secretPatches ? withSecrets(template, secretPatches) : "",
+        TEMPLATE_WITH_MASKS: masked ? withSecrets(template, masked) : "",
       }),
     ];
     // The texts themselves, so that a plan shows what changes in Omni.

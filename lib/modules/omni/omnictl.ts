@@ -53,15 +53,34 @@ export const DELETE_TERMINATED = script(
 
 const TEMPORARY_FOLDER = ["folder=$(mktemp -d)", `trap 'rm -rf "$folder"' EXIT`];
 
+const VALIDATE_TEMPLATE = 'omnictl cluster template validate --file "$TEMPLATE"';
+const APPLY_CLASSES = 'omnictl apply --file "$CLASSES"';
+const SYNC_TEMPLATE = 'omnictl cluster template sync --file "$TEMPLATE"';
+
+/**
+ * An error quotes the part of a patch that cannot be decoded. So a template with secrets is validated in silence, and the
+ * reason for a failure comes from its masked copy. Omni may know fewer keys than its client, so its error is cut short.
+ */
 export const SYNC = script(
-  'if [ -n "$TEMPLATE_WITH_SECRETS" ]; then',
-  ...TEMPORARY_FOLDER.map((line) => `  ${line}`),
-  '  TEMPLATE="$folder/cluster-template.yaml"',
-  `  printf '%s' "$TEMPLATE_WITH_SECRETS" > "$TEMPLATE"`,
+  'if [ -z "$TEMPLATE_WITH_SECRETS" ]; then',
+  ...[VALIDATE_TEMPLATE, APPLY_CLASSES, SYNC_TEMPLATE, "exit"].map((line) => `  ${line}`),
   "fi",
-  'omnictl cluster template validate --file "$TEMPLATE"',
-  'omnictl apply --file "$CLASSES"',
-  'omnictl cluster template sync --file "$TEMPLATE"',
+  ...TEMPORARY_FOLDER,
+  'plain="$TEMPLATE"',
+  'TEMPLATE="$folder/cluster-template.yaml"',
+  `printf '%s' "$TEMPLATE_WITH_SECRETS" > "$TEMPLATE"`,
+  `if ! ${VALIDATE_TEMPLATE} > /dev/null 2>&1; then`,
+  '  echo "The template is not valid. Check that each secret patch is YAML, has only keys that Talos knows, and sets nothing that Omni sets. With their values masked, validation says:" >&2',
+  `  if [ -n "$TEMPLATE_WITH_MASKS" ]; then printf '%s' "$TEMPLATE_WITH_MASKS" > "$TEMPLATE"; else TEMPLATE="$plain"; fi`,
+  `  ${VALIDATE_TEMPLATE}`,
+  '  echo "Nothing, so the fault is in the YAML or in a value of a secret patch." >&2',
+  "  exit 1",
+  "fi",
+  APPLY_CLASSES,
+  "status=0",
+  `(${SYNC_TEMPLATE}) 2> "$folder/errors" || status=$?`,
+  `sed '/decod/{s/decod.*/decoding a patch. The rest is left out, as it may quote a secret./;q;}' "$folder/errors" >&2`,
+  'exit "$status"',
 );
 
 /** Takes the endpoint and the cluster, and answers as a program of the `external` provider. */

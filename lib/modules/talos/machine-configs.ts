@@ -30,6 +30,7 @@ import { hcl, literal } from "../../terraform/expressions";
 import { forEach } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
 import { DataTalosMachineConfiguration, TalosImageFactorySchematic } from "../../terraform/providers/talos";
+import { MaskedPatches } from "./masked-patches";
 import { installerPatch, METADATA_HOSTNAME_PATCH, poolPatches, rolePatches } from "./patches";
 import { TalosSecrets } from "./secrets";
 
@@ -121,6 +122,7 @@ export class TalosConfigs extends Construct {
   /** `https://<host>:6443`. */
   readonly endpoint: string;
   private readonly settings: TerraformLocal;
+  private readonly secretPatches?: TerraformLocal;
 
   constructor(
     scope: Construct,
@@ -154,6 +156,7 @@ export class TalosConfigs extends Construct {
       patches: byRole(ourPatches),
       user_patches: userPatches,
     });
+    if (props.secretPatches) this.secretPatches = this.checkSecretPatches(props.secretPatches);
 
     const nodes = forEach(
       this.config("node", hcl`each.value.role`, hcl`each.value.type`, hcl`each.value.patches`),
@@ -184,7 +187,7 @@ export class TalosConfigs extends Construct {
 
   private config(id: string, role: string, type: string, ownPatches: string): DataTalosMachineConfiguration {
     const { settings } = this;
-    const last = this.props.secretPatches ?? [];
+    const last = this.secretPatches ?? [];
     return this.dataSource(
       id,
       type,
@@ -200,6 +203,17 @@ export class TalosConfigs extends Construct {
     for (const role of NODE_ROLES) {
       if (patches[role].length > 0) this.dataSource(`patch_check_${role}`, machineType(role), patches[role]);
     }
+  }
+
+  /** Gives the secret patches unchanged, but only once the provider has accepted masked copies of them. */
+  private checkSecretPatches(patches: string): TerraformLocal {
+    const masked = new MaskedPatches(this, "masked", patches);
+    const check = this.dataSource("secret_patch_check", "controlplane", masked.patches);
+    // Terraform puts off a data source with a condition whenever anything upstream changes, so the check has none.
+    const syntax = this.dataSource("secret_patch_syntax", "worker", []);
+    syntax.lifecycle = { precondition: [masked.areReadable] };
+    // This orders the configs after both. With depends_on, they would be put off too.
+    return new TerraformLocal(this, "secret_patches", hcl`[${check}.id, ${syntax}.id, ${patches}][2]`);
   }
 
   private dataSource(id: string, type: string, patches: string | string[]): DataTalosMachineConfiguration {
