@@ -178,6 +178,10 @@ test.each<unknown>([
   expect(errors(inFile(stringify(values)))).toEqual([]);
 });
 
+test("a state's key is no secret, even with a generated id in it", () => {
+  expect(errors({ ...AWS, backend: { s3: { bucket: "state", key: `${RANDOM}/state` } } })).toEqual([]);
+});
+
 describe("not_secrets", () => {
   const patch = (...entries: string[]) => stringify({ machine: { install: { extraKernelArgs: entries } } });
   const not_secrets = ["config_patches.machine.install.extraKernelArgs.page_token"];

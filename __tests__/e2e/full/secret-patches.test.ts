@@ -42,20 +42,39 @@ const MISTAKES = [
   ["an unclosed quote", login(`password: "${SECRET}`), "line"],
 ];
 
+/** Where the schema differs from what Talos decodes. */
+const SCHEMA_FAULTS = [
+  [/^ {2}crt:/m, "  cert:"],
+  [/KubeSpanEndpoints$/m, "KubeSpanEndpointsConfig"],
+  [/(?<=acceptedCAs:\n) {4}/g, "  - "],
+  [/endpoint: \{\}/g, "endpoint: https://example.com:6443"],
+] as const;
+
+/** Talos still takes these keys, which its schema leaves out. */
+const DEPRECATED = `machine:
+  network:
+    interfaces:
+      - {interface: wg0, wireguard: {privateKey: ${SECRET}, peers: [{publicKey: a, persistentKeepaliveInterval: 5s}]}}
+      - {deviceSelector: {busPath: "0*"}, vlans: [{vlanId: 5, vip: {ip: 10.0.0.1, hcloud: {apiToken: ${SECRET}}}}]}
+  registries: {config: {a: {tls: {ca: YQ==, clientIdentity: {crt: YQ==, key: YQ==}}}}, mirrors: {"*": {endpoints: [a]}}}
+  systemDiskEncryption: {state: {provider: luks2, keys: [{slot: 0, static: {passphrase: ${SECRET}}}]}}
+  disks: [{device: /dev/sdb, partitions: [{size: 1GB, mountpoint: /var/a}]}]
+`;
+
 /** One document of each kind, with every key that Talos's schema has. */
 function everyKey(version: string) {
   const schema = JSON.parse(readUpstream(`talos-config-${version}/config.schema.json`));
   const example = (field: Values): unknown => {
     if (field.$ref) return example(schema.$defs[field.$ref.split("/").at(-1)]);
     if (field.enum) return field.enum[0];
+    if (field.additionalProperties?.oneOf) return { key: SECRET };
     if (field.items) return [example(field.items)];
     const properties = Object.entries<Values>(field.properties ?? { ...field.patternProperties });
     const entries = properties.map(([key, inner]) => [field.properties ? key : "key", example(inner)]);
     return field.type === "object" ? Object.fromEntries(entries) : field.type ? SECRET : null;
   };
   const documents: string[] = schema.oneOf.map((kind: Values) => stringify(example(kind)));
-  // The schema misspells this key of RegistryTLSConfig.
-  return documents.map((text) => text.replace(/^ {2}crt:/m, "  cert:"));
+  return documents.map((text) => SCHEMA_FAULTS.reduce((rest, [wrong, right]) => rest.replace(wrong, right), text));
 }
 
 describeUpstream("secret patches", () => {
@@ -114,7 +133,7 @@ describeUpstream("secret patches", () => {
         "machine: {network: {interfaces: [{interface: eth0, $patch: delete}]}}",
         document("HostnameConfig", "$patch: delete"),
       ];
-      const documents = everyKey(version.replace(/\.\d+$/, ""));
+      const documents = [...everyKey(version.replace(/\.\d+$/, "")), DEPRECATED];
       use([...documents, ...documents, ...deletions]);
       const { error, json } = await rig.plan([`-target=${CHECK}`]);
       expect(error).toBeUndefined();

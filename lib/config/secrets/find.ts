@@ -26,6 +26,9 @@ interface Place extends Finding, Surroundings {
 const SECRET_PLACE =
   /^backend\..*(credentials|conn_str|client_key|client_certificate|secret_id|http_auth)$|^\w+_patches\.(cluster\.secret|auth|machine\.registries\..*\.auth)$|\.auths\..*\.auth$/;
 
+/** This key is the path of the state, however it looks. */
+const STATE_KEY = /^backend\.\w+\.key$/;
+
 /** The entries of a Kubernetes Secret that are kept beside the secret ones. */
 const PUBLIC_ENTRY = /(crt|cert|\.pub|url|server|host|hosts|port|region|name|user|type|project|id)$/i;
 
@@ -37,7 +40,9 @@ function below(place: Place, step: string | number, ...names: string[]): Place {
 
 function isSecretAt(text: string, place: Place): boolean {
   const name = place.setting ?? place.names.at(-1) ?? "";
-  const byPlace = SECRET_PLACE.test(place.names.join(".")) || (place.inSecret && !PUBLIC_ENTRY.test(name));
+  const names = place.names.join(".");
+  if (STATE_KEY.test(names)) return false;
+  const byPlace = SECRET_PLACE.test(names) || (place.inSecret && !PUBLIC_ENTRY.test(name));
   return (byPlace && !isPlaceholder(text)) || isSecretSetting(name, text, place);
 }
 

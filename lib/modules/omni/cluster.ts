@@ -7,11 +7,11 @@ import type { Protection } from "../../core/protection";
 import { extensionRule } from "../../core/talos/schematic";
 import { kubernetesVersionRule, runsOnTalosRule, talosVersionRule } from "../../core/versions";
 import { hcl } from "../../terraform/expressions";
+import { MaskedPatches } from "../../terraform/masked-patches";
 import { EACH_VALUE, forEach, type Dependent } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
 import { TerraformData } from "../../terraform/providers/terraform-data";
 import { StackFiles } from "../../terraform/stack-files";
-import { MaskedPatches } from "../talos/masked-patches";
 import { OmniApi } from "./api";
 import { selectorWordRule, type OmniClasses } from "./classes";
 import {

@@ -27,10 +27,10 @@ import {
 } from "../../core/talos/schematic";
 import { bareVersion, kubernetesVersionRule, runsOnTalosRule, talosVersionRule } from "../../core/versions";
 import { hcl, literal } from "../../terraform/expressions";
+import { MaskedPatches } from "../../terraform/masked-patches";
 import { forEach } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
 import { DataTalosMachineConfiguration, TalosImageFactorySchematic } from "../../terraform/providers/talos";
-import { MaskedPatches } from "./masked-patches";
 import { installerPatch, METADATA_HOSTNAME_PATCH, poolPatches, rolePatches } from "./patches";
 import { TalosSecrets } from "./secrets";
 

@@ -1,7 +1,7 @@
 import { TerraformLocal } from "cdktf";
 import { Construct } from "constructs";
-import { hcl } from "../../terraform/expressions";
-import { condition, type Condition } from "../../terraform/meta-arguments";
+import { hcl } from "./expressions";
+import { condition, type Condition } from "./meta-arguments";
 
 const MASK = "REDACTED";
 
