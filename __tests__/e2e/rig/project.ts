@@ -29,8 +29,16 @@ export class Project {
     this.envsDir = join(dir, "envs");
     this.env = { ENVS_DIR: this.envsDir };
     mkdirSync(this.stackDir, { recursive: true });
-    copyFileSync(join(CHECKOUT, "cdktf.json"), join(dir, "cdktf.json"));
-    for (const entry of LINKED) symlinkSync(join(CHECKOUT, entry), join(dir, entry));
+    this.useCode(CHECKOUT);
+  }
+
+  /** Synthesizes from now on with the product in this folder. */
+  useCode(code: string) {
+    copyFileSync(join(code, "cdktf.json"), join(this.dir, "cdktf.json"));
+    for (const entry of LINKED) {
+      rmSync(join(this.dir, entry), { force: true });
+      symlinkSync(join(code, entry), join(this.dir, entry));
+    }
   }
 
   writeVariables(text: string) {

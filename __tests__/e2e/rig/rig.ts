@@ -21,6 +21,8 @@ export interface RigOptions extends ControllerOptions {
   variables?: string;
   /** Terraform JSON to run in place of the product's, for tests of the rig itself. */
   stack?: Values;
+  /** A folder with another release of the product, from `unpackRelease`. */
+  code?: string;
   /** Images that later edits need. moto takes its images only when it starts. */
   images?: Image[];
   /** Runs everything with OpenTofu, if "tofu". */
@@ -61,6 +63,7 @@ export class Rig {
     this.env = { ...options.env };
     this.engine = options.engine ?? "terraform";
     this.project = new Project(scratch, options.name);
+    this.useCode(options.code);
     this.services = new Services(scratch, options.images ?? []);
     this.controllers = new Controllers(options, () => ({
       moto: this.aws,
@@ -112,6 +115,12 @@ export class Rig {
 
   uses(provider: string) {
     return provider in (this.stack.terraform?.required_providers ?? {});
+  }
+
+  /** Synthesizes from now on with the product in this folder. */
+  useCode(code = CHECKOUT) {
+    this.project.useCode(code);
+    this.synthesized = undefined;
   }
 
   /** Changes the variables file and synthesizes again. If the product refuses, the file stays as it was. */

@@ -108,11 +108,11 @@ export class Kubernetes {
     this.opening = setTimeout(() => void this.up(), this.startupSeconds * 1000);
   }
 
-  /** Restarts the API server if the settings differ. The cluster keeps its objects, its port and its authority. */
+  /** Restarts the API server if the settings differ, or it did not start. The cluster keeps its objects, its port and its authority. */
   async configure(given: ApiServerSettings) {
     const { cluster } = this;
     const settings = { ...given, authority: cluster.settings.authority };
-    if (isDeepStrictEqual(settings, cluster.settings)) return;
+    if (cluster.apiServer && isDeepStrictEqual(settings, cluster.settings)) return;
     cluster.settings = settings;
     await cluster.apiServer?.kill();
     await this.runApiServer();
@@ -172,9 +172,11 @@ export class Kubernetes {
 
   private async runApiServer() {
     const { cluster } = this;
-    cluster.apiServer = await startApiServer(cluster, cluster.settings);
-    this.programs.push(cluster.apiServer);
-    await untilReady(cluster.apiServer, this.kubeconfig);
+    cluster.apiServer = undefined;
+    const apiServer = await startApiServer(cluster, cluster.settings);
+    this.programs.push(apiServer);
+    await untilReady(apiServer, this.kubeconfig);
+    cluster.apiServer = apiServer;
   }
 
   private startComponent(name: string, args: string[] = []) {
