@@ -3,6 +3,7 @@ import { IAM } from "@aws-sdk/client-iam";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describeUpstream } from "../support/upstream";
 import { checkNothingLeft, checkPlanIsEmpty, inventory, must, Rig, shippedVariables } from "./rig";
+import { byName, trippedGuards } from "./support/guards";
 import {
   destroyedTooEarly,
   getJson,
@@ -127,7 +128,11 @@ describeUpstream("envs/eks.tfvars", () => {
   test("a second plan is empty", () => checkPlanIsEmpty(rig));
 
   test("a pool added and a pool removed touch only their own releases", async () => {
-    const plan = await rig.planEdit({ worker_pools: { next: { instance_types: ["m7g.large"], max_size: 3 } } });
+    const renamed = { worker_pools: { next: { instance_types: ["m7g.large"], max_size: 3 } } };
+    expect(trippedGuards((await rig.planEdit(renamed)).error)).toEqual([
+      byName("karpenter_guard", "general", "remove_pools"),
+    ]);
+    const plan = await rig.planEdit({ ...renamed, remove_pools: ["general"] });
     expect(realChanges(plan)).toEqual({
       "helm_release.node_pool_general": "delete",
       "helm_release.node_pool_next": "create",

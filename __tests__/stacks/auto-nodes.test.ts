@@ -204,7 +204,8 @@ test("the platform's guard is in a block that stays when auto_nodes goes", () =>
     ...guarded(synth({ ...base, auto_nodes: null })),
     "vcluster-platform": "${helm_release.platform.name}",
   });
-  expect(synth({ ...base, enable_deletion_protection: false }).addresses.join()).not.toContain("guard");
+  const names = (template: Template) => template.at("terraform_data.platform_guard_while_protected").for_each;
+  expect([names(plain), names(synth({ ...base, auto_nodes: null }))]).toEqual([{ "vcluster-platform": true }, {}]);
 });
 
 test("the addresses that hold state are a promise", () => {

@@ -32,8 +32,10 @@ describe.each(SITES)("on %s", (_, site) => {
     expect(Object.keys(alone.json.terraform.required_providers)).not.toContain("aws");
   });
 
-  test("pools add to the stack, and alter nothing in it but the pins", () => {
-    for (const address of alone.addresses.filter((address) => address !== "terraform_data.pinned")) {
+  test("pools add to the stack, and alter nothing in it but the pins and the pools' guard", () => {
+    for (const address of alone.addresses.filter(
+      (address) => !/^terraform_data\.(pinned$|groups_guard)/.test(address),
+    )) {
       expect(burst.at(address)).toEqual(alone.at(address));
     }
     for (const [name, value] of Object.entries(alone.json.locals)) expect(burst.json.locals[name]).toEqual(value);

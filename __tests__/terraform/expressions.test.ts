@@ -2,7 +2,6 @@ import { Fn, TerraformLocal, TerraformOutput, TerraformVariable, Testing } from 
 import { Construct } from "constructs";
 import { ClusterStack } from "../../lib";
 import { hcl, literal } from "../../lib/terraform/expressions";
-import { Guard } from "../../lib/terraform/guard";
 import { TerraformData } from "../../lib/terraform/providers/terraform-data";
 import { Template } from "../support/template";
 
@@ -40,31 +39,6 @@ test("addresses are readable, and two blocks never share one", () => {
   expect(Template.of(stack).addresses).toEqual(["terraform_data.a", "terraform_data.b_c"]);
   new TerraformData(stack, "b_c");
   expect(() => Template.of(stack)).toThrow("s/b_c and s/b/c would share the id b_c");
-});
-
-describe("a guard", () => {
-  const guard = (kind: "node" | "volume", ids: object, protection: object) => {
-    const stack = new ClusterStack(Testing.app(), "s");
-    new Guard(stack, "g", { kind, ids: { ...ids }, protection });
-    const template = Template.of(stack);
-    return { block: template.blocks("terraform_data").g, moved: template.json.moved?.map(({ from }: any) => from) };
-  };
-
-  test("stays when it has nothing to guard, and goes with the protection", () => {
-    expect(guard("node", {}, {}).block).toMatchObject({ for_each: {}, lifecycle: { prevent_destroy: true } });
-    expect(guard("node", { a: "1" }, { enabled: false }).block).toBeUndefined();
-  });
-
-  test("releases a removed node with its volume, and a rebuilt node without", () => {
-    const protection = { remove: ["gone"], rebuild: ["a"] };
-    const nodes = guard("node", { a: "1", b: "2" }, protection);
-    expect([nodes.block.for_each, nodes.moved]).toEqual([
-      { b: "2" },
-      ['terraform_data.g["a"]', 'terraform_data.g["gone"]'],
-    ]);
-    const volumes = guard("volume", { "a/data": "3" }, protection);
-    expect([volumes.block.for_each, volumes.moved]).toEqual([{ "a/data": "3" }, ['terraform_data.g["gone/data"]']]);
-  });
 });
 
 test("every kind of token from another stack is read through its state", () => {

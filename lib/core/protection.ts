@@ -17,7 +17,15 @@ export interface Protection {
    * @default none
    */
   readonly rebuild?: readonly string[];
+  /**
+   * Whether a plan may stop a control plane that etcd's quorum needs.
+   * @default false
+   */
+  readonly allowQuorumLoss?: boolean;
 }
+
+/** The input of a guard that holds nothing back. A plan does not show `prevent_destroy`, so this is how a review can tell. */
+export const UNGUARDED = "unguarded";
 
 export function dataVolumeName(node: string): string {
   return `${node}/data`;

@@ -14,7 +14,7 @@ import { NodeProvider } from "../modules/vcluster/node-provider";
 import { ENDPOINT_SERVICE, VclusterPlatform } from "../modules/vcluster/platform";
 import { Tenant } from "../modules/vcluster/tenant";
 import { hcl } from "../terraform/expressions";
-import { Guard } from "../terraform/guard";
+import { Guard, NameGuard } from "../terraform/guard";
 import { AzureProviders } from "../terraform/providers/azure";
 import type { ClusterStack } from "../terraform/stack";
 
@@ -128,12 +128,11 @@ export class AutoNodes {
     return identity.credentials;
   }
 
-  private guard(id: string, ids: Properties, remove: readonly string[]): void {
-    new Guard(this.stack, id, {
-      kind: "node",
-      ids,
-      protection: { enabled: this.v.enable_deletion_protection, remove },
-    });
+  private guard(what: "providers" | "tenants", ids: Properties, remove: readonly string[]): void {
+    const guarded = { kind: "node", protection: { enabled: this.v.enable_deletion_protection, remove } } as const;
+    const releasedBy = `until_listed_in_remove_${what}`;
+    new NameGuard(this.stack, `${what}_guard`, { ...guarded, names: Object.keys(ids), releasedBy });
+    new Guard(this.stack, `${what}_guard`, { ...guarded, ids });
   }
 
   private guardProviders(): void {
@@ -143,7 +142,7 @@ export class AutoNodes {
       hcl`${resourceGroup}.id`,
     ]);
     this.guard(
-      "providers_guard",
+      "providers",
       { ...mapValues(this.providers, ({ objects }) => objects.release.name), ...Object.fromEntries(groups) },
       this.settings.remove_providers.flatMap((name) => [name, groupOf(name)]),
     );
@@ -161,7 +160,7 @@ export class AutoNodes {
     );
     const anyProvider = [...Object.keys(providers), ...remove_providers];
     this.guard(
-      "tenants_guard",
+      "tenants",
       Object.assign({}, ...ids),
       remove_tenants.flatMap((entry) => (entry.includes(":") ? [entry] : withParts(entry, anyProvider))),
     );

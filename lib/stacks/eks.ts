@@ -27,7 +27,7 @@ import { loadBalancerControllerStatements } from "../modules/aws/policies/load-b
 import type { VpcLayout } from "../modules/aws/vpc";
 import { PlanWarning } from "../terraform/check";
 import { hcl, literal } from "../terraform/expressions";
-import { Guard } from "../terraform/guard";
+import { Guard, NameGuard } from "../terraform/guard";
 import { condition } from "../terraform/meta-arguments";
 import { TerraformData } from "../terraform/providers/terraform-data";
 import { AutoNodes } from "./auto-nodes-parts";
@@ -35,6 +35,7 @@ import { addAwsProvider, awsPins, identityOf, vpcPropsOf } from "./aws-parts";
 import { EnvironmentStack } from "./environment-stack";
 import { addNodePools, installKarpenter } from "./karpenter-parts";
 import { addPoolAddons } from "./pool-addons";
+import { guardNodeGroups, guardPools } from "./pool-guards";
 
 /** Selects the nodes of `system_nodes`, which no pool's scaling takes away. */
 export const ON_SYSTEM_NODES = { [POOL_LABEL]: SYSTEM_POOL };
@@ -101,11 +102,6 @@ export class EksStack extends EnvironmentStack {
       ...nodes,
       name: SYSTEM_POOL,
     });
-    const guard = new Guard(this, "system_guard", {
-      kind: "node",
-      ids: { [SYSTEM_POOL]: this.systemNodes.resource.arn },
-      protection,
-    });
     this.nodeGroups = mapValues(
       groupPools(v, v.root_volume_size),
       (pool, name) => new ManagedNodeGroup(this, `pool_${name}`, { ...pool, ...nodes, name }),
@@ -131,8 +127,7 @@ export class EksStack extends EnvironmentStack {
         storageClass: this.storageClass.metadata.nameInput,
         dependsOn: [...this.addons.installed, ...this.vpc.internetAccess],
       });
-    // The platform is guarded here because its own guards would leave the stack together with `auto_nodes`.
-    if (this.autoNodes) guard.resource?.addOverride("for_each.vcluster-platform", this.autoNodes.platform.release.name);
+    this.addGuards();
     this.addOutputs((karpenter?.nodeRole ?? nodeRole).resource.arn, karpenter?.role.resource.arn ?? "");
   }
 
@@ -147,6 +142,21 @@ export class EksStack extends EnvironmentStack {
     };
     this.constrain(new HelmProvider(this, "helm", { kubernetes: { ...api, exec } }), PROVIDER_VERSIONS.helm);
     this.constrain(new KubernetesProvider(this, "kubernetes", { ...api, exec: [exec] }), PROVIDER_VERSIONS.kubernetes);
+  }
+
+  private addGuards(): void {
+    const { variables: v, autoNodes } = this;
+    guardPools(this, v);
+    guardNodeGroups(
+      this,
+      v,
+      mapValues(this.nodeGroups, ({ resource }) => resource.arn),
+    );
+    // The platform is guarded here because its own guards would leave the stack together with `auto_nodes`.
+    const platform: Record<string, string> = autoNodes ? { "vcluster-platform": autoNodes.platform.release.name } : {};
+    const guarded = { kind: "node", protection: protectionOf(v) } as const;
+    new NameGuard(this, "platform_guard", { ...guarded, names: Object.keys(platform), releasedBy: "while_protected" });
+    new Guard(this, "system_guard", { ...guarded, ids: { [SYSTEM_POOL]: this.systemNodes.resource.arn, ...platform } });
   }
 
   private warnOfPrivateEndpoint(): void {

@@ -2,6 +2,7 @@ import type { Construct } from "constructs";
 import type { Environment } from "../config/environment";
 import { hcl } from "../terraform/expressions";
 import { Pins } from "../terraform/pins";
+import { Preflight, type Blocks } from "../terraform/preflight";
 import { ClusterStack } from "../terraform/stack";
 import { StackFiles } from "../terraform/stack-files";
 
@@ -10,6 +11,7 @@ const DEFAULTS_VERSION = 2;
 
 /** The base of every platform's stack. */
 export class EnvironmentStack extends ClusterStack {
+  private readonly preflight = new Preflight(this);
   private readonly pins: Pins;
 
   /** `pinned` has the platform's variables that cannot change once deployed, with their values as text. */
@@ -26,6 +28,12 @@ export class EnvironmentStack extends ClusterStack {
     // State keeps the value from a resource's creation, and null for a cluster from before there were versions.
     this.pins.addOverride("triggers_replace", DEFAULTS_VERSION);
     this.pins.addOverride("lifecycle.ignore_changes", ["input", "triggers_replace"]);
+  }
+
+  override toTerraform(): ReturnType<ClusterStack["toTerraform"]> {
+    const json = super.toTerraform() as { resource: Blocks };
+    this.preflight.precede(json.resource);
+    return json;
   }
 
   /** An expression, known while planning, for whether the cluster was first deployed with these defaults or later ones. */

@@ -12,6 +12,8 @@ import { networkPatches, type NodeLinks } from "../modules/talos/network";
 import { NodeFacts } from "../terraform/node-facts";
 import { addBurst, burstPins, type BurstParts } from "./burst-parts";
 import { EnvironmentStack } from "./environment-stack";
+import { guardPools } from "./pool-guards";
+import { addConfigsTarget, guardControlPlanes, skipKubernetesApi } from "./talos-guards";
 import { addPodCheck, addTalosOutputs, startAddons, talosConfigProps, talosPins } from "./talos-parts";
 
 export interface OnPremisesNode extends NodeLinks {
@@ -41,6 +43,8 @@ export abstract class OnPremisesStack extends EnvironmentStack {
     const vip = v.vip ?? (v.cluster_endpoint_host ? "unset" : `unset, with the API at ${endpointHost}`);
     super(scope, environment, { ...talosPins(v), vip, ...burstPins(v) });
     this.variables = v;
+    guardControlPlanes(this, v, nodes);
+    guardPools(this, { ...v, autoscaler: "cluster-autoscaler" });
     this.notes = { Environment: v.environment, Project: v.project ?? v.environment, ...v.tags };
     // A VM sees no VLAN: its host adds the tag.
     const lan = { ...lanOf(v), vlanId: platform === "metal" ? v.vlan_id : undefined };
@@ -60,8 +64,13 @@ export abstract class OnPremisesStack extends EnvironmentStack {
   /** Takes machines in maintenance mode to a cluster with its CNI and any pools, and adds the outputs. */
   protected formCluster(machines: Readonly<Record<string, Machine>>): TalosCluster {
     const { configs } = this;
-    const cluster = new TalosCluster(this, "cluster", { configs, machines, pushConfigs: true });
-    new NodeFacts(this, "facts", {
+    const cluster = new TalosCluster(this, "cluster", {
+      configs,
+      machines,
+      pushConfigs: true,
+      skipKubernetesApi: skipKubernetesApi(this),
+    });
+    const facts = new NodeFacts(this, "facts", {
       nodes: mapValues(this.nodes, ({ role, address, facts }, name) => ({
         id: machines[name]?.id ?? "",
         facts: { role, address, ...facts },
@@ -69,6 +78,7 @@ export abstract class OnPremisesStack extends EnvironmentStack {
       // Until a node has accepted its config, a mistake in its facts is free to correct.
       dependsOn: cluster.install && [cluster.install.resource],
     });
+    addConfigsTarget(this, cluster, [facts]);
     const addons = startAddons(this, this.variables, configs, cluster);
     addPodCheck(this, addons, this.nodes);
     const addresses = Object.values(this.nodes).flatMap(({ address, management }) => [

@@ -26,6 +26,8 @@ import { Network } from "../modules/aws/network";
 import { Sqs } from "../modules/aws/sqs";
 import { addAwsProvider, awsPins, identityOf, vpcPropsOf } from "./aws-parts";
 import { EnvironmentStack } from "./environment-stack";
+import { guardPools } from "./pool-guards";
+import { guardControlPlanes } from "./talos-guards";
 import { talosPins } from "./talos-parts";
 
 function controllersOf(v: TalosAwsVariables): ControllerName[] {
@@ -60,6 +62,8 @@ export abstract class TalosAwsBase extends EnvironmentStack {
     });
     this.variables = v;
     addAwsProvider(this, v);
+    guardControlPlanes(this, v, fixedNodesOf(v));
+    guardPools(this, v);
     this.network = new Network(this, "network", {
       ...vpcPropsOf(v),
       clusterCidrs: [v.pod_cidr, v.service_cidr],
@@ -80,7 +84,7 @@ export abstract class TalosAwsBase extends EnvironmentStack {
       clusterAutoscaler: hasAutoscaler(v),
       ssm: v.enable_ssm,
     });
-    this.sqs = new Sqs(this, "sqs", identityOf(v));
+    this.sqs = new Sqs(this, "sqs", { ...identityOf(v), protection: protectionOf(v) });
     this.images = new TalosImages(this, "image", {
       talosVersion: v.talos_version,
       region: v.region,

@@ -26,7 +26,7 @@ import { addPoolAddons } from "./pool-addons";
 import { hasCiliumRequests, installAwsControllers } from "./talos-aws-addons";
 import { TalosAwsBase } from "./talos-aws-base";
 import { clusterPatches, dataVolumePatches, userPatches } from "./talos-aws-patches";
-import { addAddressOutputs, secretPatchesVariable, startAddonsAt } from "./talos-parts";
+import { addAddressOutputs, secretPatchesOf, startAddonsAt } from "./talos-parts";
 
 /** Omni copies an instance's tags to its machine's labels when it first joins. These are `Compute`'s and `Asg`'s. */
 function classesOf(v: TalosAwsVariables): Pick<OmniClassesProps, "controlPlanes" | "workers"> {
@@ -97,7 +97,7 @@ export class OmniAwsStack extends TalosAwsBase {
       talosVersion: v.talos_version,
       kubernetesVersion: v.kubernetes_version,
       ...machineSetsOf(v),
-      secretPatches: hcl`${secretPatchesVariable(this).value}`,
+      secretPatches: secretPatchesOf(this, v),
       terminatedMachines: terminated.ids,
       protection: protectionOf(v),
       dependsOn: [this.compute.instances, this.ebs.attachments, ...pools.map((pool) => pool.group)],

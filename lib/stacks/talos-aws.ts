@@ -27,6 +27,7 @@ import { addPoolAddons } from "./pool-addons";
 import { hasCiliumRequests, installAwsControllers } from "./talos-aws-addons";
 import { TalosAwsBase } from "./talos-aws-base";
 import { dataVolumePatches } from "./talos-aws-patches";
+import { addConfigsTarget, skipKubernetesApi } from "./talos-guards";
 import { addTalosOutputs, startAddons, talosConfigProps } from "./talos-parts";
 
 /** Talos on EC2 under Terraform's own management, from the VPC to the autoscaler. */
@@ -63,7 +64,9 @@ export class TalosAwsStack extends TalosAwsBase {
       machines: mapValues(this.compute.nodes, ({ privateIp, instanceId }) => ({ address: privateIp, id: instanceId })),
       loadBalancerHost: loadBalancer.dnsName,
       dependsOn: loadBalancer.serve(this.compute.nodes),
+      skipKubernetesApi: skipKubernetesApi(this),
     });
+    addConfigsTarget(this, this.cluster);
     // No worker is paid for until there is a cluster to join, and no template changes ahead of the version check.
     this.asg = this.addGroups((name, pool) => configs.poolConfig(name, pool), [this.cluster.ready]);
 

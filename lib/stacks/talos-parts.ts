@@ -13,6 +13,7 @@ import type { TalosCluster } from "../modules/talos/cluster";
 import type { TalosConfigs, TalosConfigsProps } from "../modules/talos/machine-configs";
 import { hcl } from "../terraform/expressions";
 import type { ClusterStack } from "../terraform/stack";
+import { guardSecretPatches } from "./talos-guards";
 
 /** What the stacks that run Talos share. */
 
@@ -37,6 +38,13 @@ export function secretPatchesVariable(stack: ClusterStack): TerraformVariable {
   });
 }
 
+/** Declares the variable for secret patches, guards it, and gives a token for its value. */
+export function secretPatchesOf(stack: ClusterStack, v: TalosVariables): string {
+  const patches = hcl`${secretPatchesVariable(stack).value}`;
+  guardSecretPatches(stack, v, patches);
+  return patches;
+}
+
 /** The props of `TalosConfigs` that are the same on every platform. It declares the variable for secret patches. */
 export function talosConfigProps(
   stack: ClusterStack,
@@ -53,7 +61,7 @@ export function talosConfigProps(
     patches: [...(v.enable_kubespan ? [KUBESPAN_PATCH] : []), ...v.config_patches],
     controlPlanePatches: v.control_plane_patches,
     workerPatches: v.worker_patches,
-    secretPatches: hcl`${secretPatchesVariable(stack).value}`,
+    secretPatches: secretPatchesOf(stack, v),
     protection: protectionOf(v),
   };
 }

@@ -1,57 +1,96 @@
-import { TerraformElement } from "cdktf";
 import { Construct } from "constructs";
-import { filterValues, sortedUnique } from "../core/collections";
-import { releasedNames, type Protection } from "../core/protection";
+import { filterValues, fromKeys, sortedUnique } from "../core/collections";
+import { releasedNames, UNGUARDED, type Protection } from "../core/protection";
 import { EACH_VALUE, forEach } from "./meta-arguments";
-import { TerraformData } from "./providers/terraform-data";
+import { addressOf, Moves, type Move } from "./moves";
+import { Preflight } from "./preflight";
+import { TerraformData, type TerraformDataArguments } from "./providers/terraform-data";
 
-export interface GuardProps {
+/**
+ * Guards fail a plan that would destroy something. Each is a `terraform_data` twin that carries the `prevent_destroy`, so
+ * that one instance can be released while the resource itself keeps its address and its place in the destroy order.
+ *
+ * A guard protects only what is in the state. So its block stays when it has no instances and when protection is off.
+ */
+
+function guardBlock(scope: Construct, id: string, args: TerraformDataArguments, protection: Protection): TerraformData {
+  return new TerraformData(scope, id, args, { lifecycle: { preventDestroy: protection.enabled ?? true } });
+}
+
+/** Moves a name's twin to an address with no configuration, where nothing prevents its destruction. */
+function release(block: TerraformData, key: string): Move {
+  return { key, from: addressOf(block), to: `${addressOf(block)}_released` };
+}
+
+interface Guarded {
   readonly kind: "node" | "volume";
-  /** The id of each guarded resource, by the name that users know it by: `wn-01` or `wn-01/data`. */
-  readonly ids: Readonly<Record<string, string>>;
   /** @default on, with nothing released */
   readonly protection?: Protection;
 }
 
-/**
- * Fails any plan that would destroy or replace one of a set of resources.
- *
- * Each resource gets a `terraform_data` twin that is replaced whenever its id changes and that carries the
- * `prevent_destroy`. Releasing a name moves only the twin out of the guarded block, so the resource keeps its address
- * and its place in the destroy order. A resource whose creation was cut short has no twin yet, so the next run may
- * replace it.
- */
-export class Guard extends Construct {
-  /** Absent while protection is off. */
-  readonly resource?: TerraformData;
+export interface NameGuardProps extends Guarded {
+  /** The names that users know the resources by: `wn-01` or `wn-01/data`. */
+  readonly names: readonly string[];
+  /**
+   * Words for the guard's address, which is the only part of Terraform's error that can say what to do.
+   * @default until_listed_in_remove_nodes
+   */
+  readonly releasedBy?: string;
+}
 
-  constructor(scope: Construct, id: string, { kind, ids, protection = {} }: GuardProps) {
-    super(scope, id);
-    if (protection.enabled === false) return;
-    const released = sortedUnique(releasedNames(protection, kind));
-    // The block stays when the set is empty: without it, dropping the last name would pass.
+/**
+ * Fails any plan in which a name is gone, unless `remove` has it. The resources must depend on it: it is then in the state
+ * before any of them exists, and is part of every run that targets them.
+ */
+export class NameGuard extends Construct {
+  readonly resource: TerraformData;
+
+  constructor(scope: Construct, id: string, { kind, names, protection = {}, releasedBy }: NameGuardProps) {
+    super(scope, `${id}_${releasedBy ?? "until_listed_in_remove_nodes"}`);
     this.resource = forEach(
-      new TerraformData(this, "Resource", { triggers_replace: EACH_VALUE }, { lifecycle: { preventDestroy: true } }),
-      filterValues(ids, (_, name) => !released.includes(name)),
+      guardBlock(this, "Resource", {}, protection),
+      fromKeys(sortedUnique(names), () => true),
     );
-    if (released.length > 0) new Release(this, "release", this.resource, released);
+    Preflight.add(this.resource);
+    const removed = sortedUnique(releasedNames({ remove: protection.remove }, kind));
+    new Moves(
+      this,
+      "moves",
+      removed.filter((name) => !names.includes(name)).map((name) => release(this.resource, name)),
+    );
   }
 }
 
-/** Moves instances of a block to an address with no configuration, where nothing prevents their destruction. */
-class Release extends TerraformElement {
-  constructor(
-    scope: Construct,
-    id: string,
-    private readonly block: TerraformData,
-    private readonly names: readonly string[],
-  ) {
-    super(scope, id);
-  }
+export interface GuardProps extends Guarded {
+  /** The id of each guarded resource, by the name that users know it by: `wn-01` or `wn-01/data`. */
+  readonly ids: Readonly<Record<string, string>>;
+}
 
-  override toTerraform(): object {
-    const address = `${this.block.terraformResourceType}.${this.block.friendlyUniqueId}`;
-    const keys = this.names.map((name) => `[${JSON.stringify(name)}]`);
-    return { moved: keys.map((key) => ({ from: `${address}${key}`, to: `${address}_released${key}` })) };
+/**
+ * Fails any plan that would replace a resource, unless `rebuild` has its name: the twin is replaced whenever the id
+ * changes. A resource whose creation was cut short has no twin yet, so the next run may replace it.
+ */
+export class Guard extends Construct {
+  readonly resource: TerraformData;
+
+  constructor(scope: Construct, id: string, { kind, ids, protection = {} }: GuardProps) {
+    super(scope, id);
+    const released = sortedUnique(releasedNames(protection, kind));
+    const guarded = filterValues(ids, (_, name) => !released.includes(name));
+    const rebuilt = filterValues(ids, (_, name) => released.includes(name));
+    const twin = { triggers_replace: EACH_VALUE };
+    const idle = { ...twin, input: UNGUARDED };
+    this.resource = forEach(
+      guardBlock(this, "Resource", protection.enabled === false ? idle : twin, protection),
+      guarded,
+    );
+
+    // A twin that is let go for a rebuild stays in the state, so that it holds again in the edit that empties the list.
+    if (Object.keys(rebuilt).length > 0) forEach(new TerraformData(this, "rebuilding", idle), rebuilt);
+    const [held, free] = [addressOf(this.resource), `${addressOf(this.resource)}_rebuilding`];
+    new Moves(this, "moves", [
+      ...Object.keys(guarded).map((key) => ({ key, from: free, to: held })),
+      ...released.map((key) => (key in rebuilt ? { key, from: held, to: free } : release(this.resource, key))),
+    ]);
   }
 }

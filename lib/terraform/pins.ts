@@ -1,6 +1,7 @@
 import type { Construct } from "constructs";
 import { hcl, literal } from "./expressions";
 import { condition, EACH_KEY, EACH_VALUE, forEach, type Condition } from "./meta-arguments";
+import { Preflight } from "./preflight";
 import { TerraformData } from "./providers/terraform-data";
 
 /** Keeps `input` as it was at creation. Read it back as `input`, which unlike `output` is known while planning. */
@@ -20,6 +21,6 @@ export class Pins extends Remembered {
           "Put the old value back, or make a new cluster from another file.",
       ),
     ]);
-    forEach(this, literal(settings));
+    Preflight.add(forEach(this, literal(settings)));
   }
 }

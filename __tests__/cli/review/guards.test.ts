@@ -20,11 +20,16 @@ describe.each<[string, string, object[], (action: string) => object]>([
     expect([exitCode, sections]).toEqual([0, { Unguarded: [expect.stringContaining(`\`${name}\` loses its guard`)] }]);
   });
 
+  test("are reported too if they stay, but hold nothing back", () => {
+    const idle = change(`terraform_data.x_guard["${name}"]`, "update", {}, { input: "unguarded" });
+    expect(Object.keys(review([idle, ...others.slice(1), guarded("keep")]).sections)).toEqual(["Unguarded"]);
+  });
+
   test("are not mentioned if it goes", () => {
     expect(review([byName(name), ...others, guarded("delete")]).markdown).not.toContain("guard");
   });
 });
 
 test("a marker that only counts is not mentioned", () => {
-  expect(review([byName("3")]).sections).toEqual({});
+  expect(review([change('terraform_data.x_guard["3"]', "replace")]).sections).toEqual({});
 });

@@ -24,7 +24,7 @@ import { realChanges } from "../support/plans";
 /** The guards that refused a plan, as `block key`. */
 const refusals = ({ error = "" }: Plan) =>
   [...error.matchAll(/terraform_data\.(\w+)\["([^"]+)"\] has lifecycle.prevent_destroy/g)]
-    .map(([, block, key]) => `${block} ${key}`)
+    .map(([, block, key]) => `${block!.replace(/_(until|while)_.*/, "")} ${key}`)
     .sort();
 
 describeUpstream("auto_nodes, from the first deploy on", () => {
@@ -149,7 +149,7 @@ describeUpstream("auto_nodes, from the first deploy on", () => {
 
   test("nor by switching activated off, or by dropping auto_nodes", async () => {
     expect(refusals(await plan({ activated: false }))).toContain("tenants_guard team-a");
-    expect(refusals(await rig.planEdit({ auto_nodes: undefined }))).toEqual(["system_guard vcluster-platform"]);
+    expect(refusals(await rig.planEdit({ auto_nodes: undefined }))).toEqual(["platform_guard vcluster-platform"]);
   });
 
   test("those that are listed go, the tenant before its provider and that before its Secret", async () => {

@@ -1,7 +1,8 @@
 /** The table in docs/changing-a-cluster.md, as plans against one deployed cluster. */
 import { describeUpstream } from "../../support/upstream";
 import { configDocuments, Rig, type Plan } from "../rig";
-import { changeOf, each, realChanges, review } from "../support/plans";
+import { byName } from "../support/guards";
+import { changeOf, configOf, configs, each, realChanges, review } from "../support/plans";
 
 const POOL = { instance_types: ["m6i.large"], min_size: 0, max_size: 4 };
 const FIXED_POOL = { ...POOL, min_size: 1, max_size: 1 };
@@ -19,7 +20,6 @@ const VARIABLES = {
 };
 const NAMES = ["cp-01", "cp-02", "cp-03", "wn-01", "wn-02"];
 const NODE = "aws_instance.compute_node";
-const APPLY = "talos_machine_configuration_apply.cluster_config";
 const OWN_AMI = "ami-0aaaabbbbccccdddd";
 
 /** The same nodes by name, with changes. `null` drops one. */
@@ -41,7 +41,7 @@ const POOLS_UPDATED = Object.fromEntries(
 const workerResources = (name: string, action: string) =>
   [
     NODE,
-    APPLY,
+    "talos_machine_configuration_apply.cluster_config",
     "aws_ebs_volume.ebs_data",
     "aws_volume_attachment.ebs_attachment",
     "aws_lb_target_group_attachment.nlb_talos-workers_target",
@@ -89,8 +89,8 @@ describeUpstream("editing a deployed cluster on AWS", () => {
     "Talos %s keeps the secrets and the contract, and moves the installer",
     async (version) => {
       const plan = await rig.planEdit({ talos_version: version });
-      expectHarmless(plan, { ...POOLS_UPDATED, ...each(APPLY, NAMES, "update") });
-      const { before, after } = changeOf(plan, `${APPLY}["cp-01"]`);
+      expectHarmless(plan, { ...POOLS_UPDATED, ...configs(NAMES, "update") });
+      const { before, after } = changeOf(plan, configOf("cp-01"));
       expect(after.machine_configuration).toBe(before.machine_configuration.replace(":v1.12.11", `:v${version}`));
       expect(after.resolved_apply_mode).toBe("auto");
       expect(changeOf(plan, "terraform_data.talos_secrets_contract").after.input).toBe("v1.12");
@@ -107,7 +107,7 @@ describeUpstream("editing a deployed cluster on AWS", () => {
         allowed_admin_cidrs: ["198.51.100.0/24"],
       });
       expect(error).toContain("The cluster runs Kubernetes 1.34.1, but kubernetes_version is 1.35.2");
-      expect(error).toMatch(/talosctl --nodes \S+ upgrade-k8s --to 1.35.2/);
+      expect(error).toMatch(/talosctl --talosconfig talosconfig --nodes \S+ upgrade-k8s --to 1.35.2/);
     });
 
     test("behind the cluster fails the plan, but not a destroy", async () => {
@@ -125,7 +125,7 @@ describeUpstream("editing a deployed cluster on AWS", () => {
       const releases = { "helm_release.autoscaler": "update", "helm_release.cloud_controller": "update" };
       expectHarmless(await rig.planEdit({ kubernetes_version: "1.35.2" }), {
         ...POOLS_UPDATED,
-        ...each(APPLY, NAMES, "update"),
+        ...configs(NAMES, "update"),
         ...releases,
       });
     });
@@ -161,7 +161,10 @@ describeUpstream("editing a deployed cluster on AWS", () => {
   });
 
   test("a pool added, one removed and a fixed one resized are only those pools' resources", async () => {
-    const plan = await rig.planEdit({ worker_pools: { b: POOL, fixed: { ...FIXED_POOL, min_size: 2, max_size: 2 } } });
+    const plan = await rig.planEdit({
+      worker_pools: { b: POOL, fixed: { ...FIXED_POOL, min_size: 2, max_size: 2 } },
+      remove_pools: ["a"],
+    });
     expect(realChanges(plan)).toEqual({
       "aws_autoscaling_group.pool_a": "delete",
       "aws_launch_template.pool_a_template": "delete",
@@ -174,9 +177,13 @@ describeUpstream("editing a deployed cluster on AWS", () => {
   });
 
   test.each<[string, object, string]>([
-    ["a count lowered to none", { worker_count: 0 }, 'compute_guard["wn-01"]'],
-    ["another node than the one named", { worker_count: 0, remove_nodes: ["wn-02"] }, 'compute_guard["wn-01"]'],
-    ["data volumes set to 0", { worker_volume_size: 0, remove_nodes: ["wn-02/data"] }, 'ebs_guard["wn-01/data"]'],
+    ["a count lowered to none", { worker_count: 0 }, byName("compute_guard", "wn-01")],
+    ["another node than the one named", { worker_count: 0, remove_nodes: ["wn-02"] }, byName("compute_guard", "wn-01")],
+    [
+      "data volumes set to 0",
+      { worker_volume_size: 0, remove_nodes: ["wn-02/data"] },
+      byName("ebs_guard", "wn-01/data"),
+    ],
   ])("%s fails while protected", async (_, edit, guard) => {
     const { error } = await rig.planEdit(edit);
     expect(error).toContain(`${guard} has lifecycle.prevent_destroy set`);
@@ -186,7 +193,7 @@ describeUpstream("editing a deployed cluster on AWS", () => {
     const plan = await rig.planEdit({ ...nodes({ "wn-01": null }), remove_nodes: ["wn-01"] });
     expect(realChanges(plan)).toEqual(workerResources("wn-01", "delete"));
     expect(changeOf(plan, 'aws_ebs_volume.ebs_data["wn-01"]').before.final_snapshot).toBe(true);
-    expect(changeOf(plan, `${APPLY}["wn-01"]`).before.on_destroy).toBeNull();
+    expect(changeOf(plan, configOf("wn-01")).before.on_destroy).toBeNull();
     expect(review(plan)).toEqual({ exitCode: 2, markdown: expect.stringContaining("wn-01") });
   });
 
@@ -195,16 +202,21 @@ describeUpstream("editing a deployed cluster on AWS", () => {
     expect(realChanges(plan)).toEqual({
       'aws_ebs_volume.ebs_data["wn-02"]': "delete",
       'aws_volume_attachment.ebs_attachment["wn-02"]': "delete",
-      [`${APPLY}["wn-02"]`]: "update",
+      [configOf("wn-02")]: "update",
     });
     expect(
-      configDocuments(changeOf(plan, `${APPLY}["wn-02"]`).after.machine_configuration).map(({ kind }) => kind),
+      configDocuments(changeOf(plan, configOf("wn-02")).after.machine_configuration).map(({ kind }) => kind),
     ).not.toContain("UserVolumeConfig");
     expect(review(plan).exitCode).toBe(2);
   });
 
-  test("with protection off two control planes can go, and the review calls it an outage", async () => {
-    const plan = await rig.planEdit({ control_plane_count: 1, enable_deletion_protection: false });
+  test("with protection off the quorum goes only if that is allowed too, and the review calls it an outage", async () => {
+    const edit = { control_plane_count: 1, enable_deletion_protection: false };
+    expect((await rig.planEdit(edit)).error).toContain("This edit removes a control plane");
+    expect(
+      (await rig.planEdit({ ...edit, control_plane_count: undefined, ...nodes({ "cp-03": null }) })).error,
+    ).toBeUndefined();
+    const plan = await rig.planEdit({ ...edit, allow_quorum_loss: true });
     expect(realChanges(plan)).toMatchObject(each(NODE, ["cp-02", "cp-03"], "delete"));
     expect(review(plan)).toEqual({ exitCode: 2, markdown: expect.stringMatching(/outage/i) });
   });
@@ -235,7 +247,7 @@ describeUpstream("editing a deployed cluster on AWS", () => {
 
   test("control_plane_instance_type fails, and points to the node's own setting", async () => {
     const { error } = await rig.planEdit({ control_plane_instance_type: "m6i.large" });
-    expect(error).toContain("would stop cp-01, cp-02, cp-03 at once");
+    expect(error).toContain("may stop cp-01, cp-02, cp-03, which leaves 0 of 3");
     expect(error).toContain("Set instance_type on one control plane in nodes");
   });
 

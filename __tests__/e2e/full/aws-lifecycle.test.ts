@@ -155,7 +155,7 @@ describeUpstream("the life of a cluster on AWS", () => {
     await must(rig.terraform(["import", "talos_machine_secrets.talos_secrets", file]));
     const plan = await rig.plan();
     expect(Object.values(realChanges(plan)).filter((action) => action !== "update")).toEqual([]);
-    const { before: was, after } = changeOf(plan, 'talos_machine_configuration_apply.cluster_config["cp-02"]');
+    const { before: was, after } = changeOf(plan, 'talos_machine_configuration_apply.cluster_config_cp-02["cp-02"]');
     expect(after.machine_configuration).toBe(was.machine_configuration);
   });
 

@@ -2,6 +2,7 @@
 import { AutoScaling } from "@aws-sdk/client-auto-scaling";
 import { describeUpstream } from "../../support/upstream";
 import { checkNothingLeft, checkPlanIsEmpty, inventory, must, Rig, type Plan } from "../rig";
+import { byName, trippedGuards } from "../support/guards";
 import { getJson, hasRealChart } from "../support/karpenter";
 import { changeOf, each, realChanges, review } from "../support/plans";
 
@@ -87,6 +88,7 @@ describeUpstream("editing a deployed EKS cluster", () => {
     const plan = await rig.planEdit({
       system_nodes: { min_size: 3 },
       worker_pools: { batch: { ...BATCH, max_size: 9 }, extra: GENERAL },
+      remove_pools: ["general"],
     });
     const resources = ["cpu", "memory", "ephemeral-storage"].map((name) => `${TEMPLATE}/resources/${name}`);
     const tags = [`${TEMPLATE}/label/cdktf-clusters/pool`, ...resources];
@@ -149,6 +151,15 @@ describeUpstream("editing a deployed EKS cluster", () => {
     const changes = realChanges(await rig.planEdit({ ...larger, rebuild_nodes: ["system"] }));
     expect(changes["aws_eks_node_group.system"]).toBe("replace");
     expect(Object.keys(changes).filter((address) => !address.includes(".system"))).toEqual([]);
+  });
+
+  test("a pool's group is replaced only if remove_pools names it", async () => {
+    const edit = { worker_pools: { general: { ...GENERAL, spot: true }, batch: BATCH } };
+    expect(trippedGuards((await rig.planEdit(edit)).error)).toEqual([
+      byName("groups_replacement_guard", "general", "remove_pools"),
+    ]);
+    const changes = realChanges(await rig.planEdit({ ...edit, remove_pools: ["general"] }));
+    expect(changes["aws_eks_node_group.pool_general"]).toBe("replace");
   });
 
   test("skipping a minor version fails the plan", async () => {

@@ -4,9 +4,10 @@ import { METAL, server } from "../../support/on-premises";
 import { describeUpstream } from "../../support/upstream";
 import { checkNothingLeft, checkPlanIsEmpty, checkUserData, createExistingVpc, inventory, Rig } from "../rig";
 import { checkNodeConfigs } from "../rig/on-premises";
+import { byName, trippedGuards } from "../support/guards";
 import { expectNoTrace, keyInCluster, releases } from "../support/hybrid";
-import { CONFIG, readConfig } from "../support/on-premises";
-import { changeOf, each, realChanges, review } from "../support/plans";
+import { readConfig } from "../support/on-premises";
+import { changeOf, configs, realChanges, review } from "../support/plans";
 
 const SITE = { ...METAL, nodes: { "cp-01": server(31), "wn-01": server(34) } };
 const NODES = Object.keys(SITE.nodes);
@@ -72,15 +73,15 @@ describeUpstream("a bare-metal cluster that gains pools in AWS and loses them", 
 
   test("a new Talos version changes the template and the configs, and replaces nothing", async () => {
     const plan = await rig.planEdit({ talos_version: "v1.12.10" });
-    expect(realChanges(plan)).toEqual({ ...each(CONFIG, NODES, "update"), [TEMPLATE]: "update", [GROUP]: "update" });
+    expect(realChanges(plan)).toEqual({ ...configs(NODES, "update"), [TEMPLATE]: "update", [GROUP]: "update" });
     expect(review(plan)).toMatchObject({ exitCode: 0, markdown: expect.stringContaining("Running nodes stay") });
   });
 
   test("Kubernetes is not upgraded, and the VPC cannot be swapped or renumbered", async () => {
     const { vpc_id, public_subnet_ids } = otherVpc;
     const existing_vpc = { vpc_id, public_subnet_ids };
-    const { error } = await rig.planEdit({ kubernetes_version: "1.34.2", existing_vpc });
-    expect(error).toContain("upgrade-k8s --to 1.34.2");
+    expect((await rig.planEdit({ kubernetes_version: "1.34.2" })).error).toContain("upgrade-k8s --to 1.34.2");
+    const { error } = await rig.planEdit({ existing_vpc });
     expect(error).toContain(`existing_vpc cannot change on a deployed cluster: it was "unset" and is now "${vpc_id}"`);
     expect(error).toContain('vpc_cidr cannot change on a deployed cluster: it was "10.0.0.0/16" and is now "unset"');
   });
@@ -111,6 +112,8 @@ describeUpstream("a bare-metal cluster that gains pools in AWS and loses them", 
   test("removing the pools, and then the region, leaves the site as it was", async () => {
     const { secret } = await keyInCluster(rig, "cloud-controller");
     await rig.edit({ worker_pools: undefined });
+    expect(trippedGuards((await rig.plan()).error)).toEqual([byName("groups_guard", "extra", "remove_pools")]);
+    await rig.edit({ remove_pools: ["extra"] });
     const plan = await rig.plan();
     expect(new Set(Object.values(plan.changes))).toEqual(new Set(["delete"]));
     expectNoTrace(plan.output, secret);

@@ -1,6 +1,7 @@
 import { parse } from "yaml";
 import * as steps from "../rig";
 import { supplyConfigs } from "../rig/management";
+import { byName } from "../support/guards";
 import { realChanges } from "../support/plans";
 import { clients, fixedNodes } from "../support/talos-aws";
 
@@ -138,7 +139,9 @@ describe('talos_management = "manual"', () => {
   });
 
   test("nodes are guarded, and talos_management is pinned", async () => {
-    expect((await rig.planEdit({ nodes: { "cp-01": NODES["cp-01"] } })).error).toContain('compute_guard["wn-01"]');
+    expect((await rig.planEdit({ nodes: { "cp-01": NODES["cp-01"] } })).error).toContain(
+      byName("compute_guard", "wn-01"),
+    );
     const omni = { talos_management: "omni", omni_endpoint: "https://omni.example.com", allowed_admin_cidrs: [] };
     expect((await rig.planEdit(omni)).error).toContain('it was "manual" and is now "omni"');
   });

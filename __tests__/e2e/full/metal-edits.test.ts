@@ -1,8 +1,9 @@
 import { METAL, PROXMOX, server, withNode } from "../../support/on-premises";
 import { describeUpstream } from "../../support/upstream";
-import { CONFIG, deployed, INSTALL, readConfig } from "../support/on-premises";
-import { appliesEdits, FOUR, plansEdits, trippedGuards, withNodes } from "../support/on-premises-edits";
-import { each, realChanges } from "../support/plans";
+import { trippedGuards } from "../support/guards";
+import { deployed, INSTALL, readConfig } from "../support/on-premises";
+import { appliesEdits, FOUR, plansEdits, withNodes } from "../support/on-premises-edits";
+import { configs, each, realChanges } from "../support/plans";
 import { talosctl } from "../support/talos";
 
 describeUpstream("editing a deployed bare-metal cluster", () => {
@@ -24,7 +25,7 @@ describeUpstream("editing a deployed bare-metal cluster", () => {
   test("a new image changes only the configs", async () => {
     const plan = await rig().planEdit({ talos_extensions: ["siderolabs/iscsi-tools", "siderolabs/util-linux-tools"] });
     expect(realChanges(plan)).toEqual({
-      ...each(CONFIG, FOUR, "update"),
+      ...configs(FOUR, "update"),
       "talos_image_factory_schematic.talos_schematic_613e1592": "create",
     });
   });
@@ -59,7 +60,7 @@ describeUpstream("editing a deployed bare-metal cluster", () => {
 
   test("a data disk that remove_nodes names only leaves that node's config", async () => {
     const edit = { ...(await withNodes(rig(), { "wn-01": { data_disk: undefined } })), remove_nodes: ["wn-01/data"] };
-    expect(realChanges(await rig().planEdit(edit))).toEqual(each(CONFIG, ["wn-01"], "update"));
+    expect(realChanges(await rig().planEdit(edit))).toEqual(configs(["wn-01"], "update"));
   });
 
   test("a rebuilt server takes a new install disk, and keeps its data disk", async () => {
@@ -68,7 +69,7 @@ describeUpstream("editing a deployed bare-metal cluster", () => {
     await rig().edit({ ...nodes, rebuild_nodes: ["wn-01"] });
     const plan = await rig().plan(['-replace=terraform_data.servers["wn-01"]']);
     expect(realChanges(plan)).toEqual({
-      ...each(CONFIG, ["wn-01"], "replace"),
+      ...configs(["wn-01"], "replace"),
       ...each(INSTALL, ["wn-01"], "replace"),
     });
     await rig().apply(["rig.tfplan"]);

@@ -105,7 +105,12 @@ describe("a cluster in Omni", () => {
   test("the endpoint and talos_management are pinned, and the cluster is guarded", async () => {
     const moved = await rig.planEdit({ omni_endpoint: "https://other.example.com" });
     expect(moved.error).toContain('it was "https://omni.example.com" and is now "https://other.example.com"');
-    const manual = { talos_management: "manual", omni_endpoint: undefined, worker_pools: {} };
+    const manual = {
+      talos_management: "manual",
+      omni_endpoint: undefined,
+      worker_pools: {},
+      remove_pools: Object.keys(POOLS),
+    };
     rig.env.TF_VAR_secret_config_patches = "[]";
     expect((await rig.planEdit(manual)).error).toContain('it was "omni" and is now "manual"');
     rig.env.TF_VAR_secret_config_patches = JSON.stringify([SECRET]);
@@ -122,7 +127,13 @@ describe("a cluster in Omni", () => {
       MinSize: 1,
       DesiredCapacity: 1,
     });
-    await rig.edit({ worker_pools: {}, nodes: { "cp-01": CONTROL_PLANE }, remove_nodes: ["cp-02", "wn-01"] });
+    await rig.edit({
+      worker_pools: {},
+      remove_pools: Object.keys(POOLS),
+      nodes: { "cp-01": CONTROL_PLANE },
+      remove_nodes: ["cp-02", "wn-01"],
+      allow_quorum_loss: true,
+    });
     const failure = await rig.apply().then(String, String);
     const dropped = Object.values(omni.machines).find(({ tags }) => tags.Name === "edits-cp-02")!.uuid;
     expect(failure).toContain(`omnictl delete link ${dropped}`);

@@ -2,9 +2,9 @@ import { METAL, PROXMOX, vm, withNode } from "../../support/on-premises";
 import { describeUpstream } from "../../support/upstream";
 import { checkPlanIsEmpty } from "../rig";
 import { proxmoxOf } from "../rig/on-premises";
-import { CONFIG, deployed } from "../support/on-premises";
+import { deployed } from "../support/on-premises";
 import { appliesEdits, FOUR, plansEdits, withNodes } from "../support/on-premises-edits";
-import { changeOf, each, realChanges, review } from "../support/plans";
+import { changeOf, configs, each, realChanges, review } from "../support/plans";
 
 const VM = "proxmox_virtual_environment_vm.vms_node";
 const DATA = "proxmox_virtual_environment_vm.vms_data";
@@ -71,7 +71,7 @@ describeUpstream("editing a deployed Proxmox cluster", () => {
     const nodes = { "cp-02": { proxmox_node: "pve2" }, "wn-01": { root_volume_size: 60, data_volume_size: 80 } };
     await rig().edit({ ...(await withNodes(rig(), nodes)), control_plane_cores: 4, control_plane_memory_mb: 8192 });
     const plan = await rig().plan();
-    expect(realChanges(plan)).toEqual({ ...each(VM, FOUR, "update"), ...each(CONFIG, ["wn-01"], "update") });
+    expect(realChanges(plan)).toEqual({ ...each(VM, FOUR, "update"), ...configs(["wn-01"], "update") });
     expect(review(plan).exitCode).toBe(0);
     await rig().apply(["rig.tfplan"]);
     expect(host().named("edits-cp-01")).toMatchObject({ config: { cores: "2" }, pending: { cores: "4" } });
@@ -110,7 +110,7 @@ describeUpstream("editing a deployed Proxmox cluster", () => {
       ...each(DATA, ["wn-01"], "delete"),
       ...each(DATA, ["wn-09"], "create"),
       ...each(VM, ["wn-01", "wn-09"], "update"),
-      ...each(CONFIG, ["wn-01", "wn-09"], "update"),
+      ...configs(["wn-01", "wn-09"], "update"),
     });
     expect(changeOf(plan, `${VM}["wn-01"]`).after.disk).toHaveLength(1);
     expect(review(plan).exitCode).toBe(2);

@@ -114,7 +114,9 @@ describeUpstream("Karpenter on Talos", () => {
   });
 
   test("an image of the wrong architecture fails the plan", async () => {
-    const { error } = await rig.planEdit({ worker_pools: { general: { ...GENERAL, talos_ami: ARM_AMI } } });
+    const { error } = await rig.planEdit({
+      worker_pools: { general: { ...GENERAL, talos_ami: ARM_AMI }, batch: BATCH },
+    });
     expect(error).toContain("Pool general: its instances are x86_64 and its image is arm64");
   });
 

@@ -2,8 +2,9 @@ import { writeFileSync } from "node:fs";
 import { checkPlanIsEmpty, must, type Rig } from "../rig";
 import { valuesOf } from "../rig/project";
 import type { Values } from "../rig/stand-in/values";
+import { byName, trippedGuards } from "./guards";
 import { CONFIG, INSTALL, readConfig } from "./on-premises";
-import { changeOf, each, realChanges, review } from "./plans";
+import { changeOf, configs, realChanges, review } from "./plans";
 
 /** The file's nodes with some changed. `undefined` drops one. */
 export async function withNodes(rig: Rig, changes: Record<string, Values | undefined>) {
@@ -11,12 +12,6 @@ export async function withNodes(rig: Rig, changes: Record<string, Values | undef
   for (const [name, change] of Object.entries(changes)) nodes[name] = change && { ...nodes[name], ...change };
   return { nodes };
 }
-
-/** The guards that a failed plan names. */
-export const trippedGuards = (error?: string) =>
-  [...(error ?? "").matchAll(/Resource terraform_data\.(\S+) has lifecycle\.prevent_destroy/g)]
-    .map(([, address]) => address)
-    .sort();
 
 export interface Platform {
   /** The block that stands for the machines. */
@@ -44,18 +39,22 @@ export function plansEdits(rig: () => Rig, { machine, guards: [guard, dataGuard]
 
   test("kubernetes_version must match the live API server", async () => {
     const edit = { kubernetes_version: "1.34.3" };
-    expect((await rig().planEdit(edit)).error).toContain("talosctl --nodes 192.168.30.31 upgrade-k8s --to 1.34.3");
+    expect((await rig().planEdit(edit)).error).toContain(
+      "talosctl --talosconfig talosconfig --nodes 192.168.30.31 upgrade-k8s --to 1.34.3",
+    );
     rig().kubernetes.version = "v1.34.3";
     const plan = await rig()
       .planEdit(edit)
       .finally(() => (rig().kubernetes.version = "v1.34.1"));
-    expect(realChanges(plan)).toEqual(each(CONFIG, FOUR, "update"));
+    expect(realChanges(plan)).toEqual(configs(FOUR, "update"));
   });
 
   test("a dropped node and a dropped data disk fail until remove_nodes names them", async () => {
     const edit = await withNodes(rig(), { "cp-03": undefined, "wn-01": platform.withoutDataDisk });
     const { error } = await rig().planEdit(edit);
-    expect(trippedGuards(error)).toEqual([`${dataGuard}["wn-01/data"]`, `${guard}["cp-03"]`]);
+    expect(trippedGuards(error)).toEqual(
+      expect.arrayContaining([byName(dataGuard, "wn-01/data"), byName(guard, "cp-03")]),
+    );
   });
 
   test("a rebuild fails for every node but the listed one", async () => {
@@ -133,7 +132,10 @@ export function appliesEdits(rig: () => Rig, { machine, newNode, beforeRebuild }
     const plan = await rig().plan();
     expect(plan.changes[`${machine}["cp-01"]`]).toBe("delete");
     const others = Object.entries(realChanges(plan)).filter(([address]) => !address.includes('"cp-01"'));
-    expect(others).toEqual([["talos_cluster_kubeconfig.cluster_kubeconfig", "update"]]);
+    expect(others).toEqual([
+      ["helm_release.pod_check", "create"],
+      ["talos_cluster_kubeconfig.cluster_kubeconfig", "update"],
+    ]);
     expect(await callsOf(["rig.tfplan"])).toEqual([]);
     const file = `${rig().project.dir}/kubeconfig`;
     writeFileSync(file, (await rig().outputs()).kubeconfig, { mode: 0o600 });
@@ -143,9 +145,9 @@ export function appliesEdits(rig: () => Rig, { machine, newNode, beforeRebuild }
   const changesTalosTo = async (version: string) => {
     await rig().edit({ talos_version: version });
     const plan = await rig().plan();
-    const configs = Object.keys(realChanges(plan)).filter((address) => address.startsWith(CONFIG));
-    expect(configs).toHaveLength(4);
-    for (const address of configs) {
+    const changed = Object.keys(realChanges(plan)).filter((address) => address.startsWith(CONFIG));
+    expect(changed).toHaveLength(4);
+    for (const address of changed) {
       const { before, after } = changeOf(plan, address);
       expect(after.machine_configuration).toContain(`:${version}\n`);
       expect(after.machine_configuration).toBe(

@@ -11,6 +11,14 @@ export function realChanges({ error, changes }: Plan) {
 export const each = (address: string, keys: string[], action: string) =>
   Object.fromEntries(keys.map((key) => [`${address}["${key}"]`, action]));
 
+const CONFIG = "talos_machine_configuration_apply.cluster_config";
+
+/** The address of a node's config. Each control plane has a block of its own. */
+export const configOf = (node: string) => `${CONFIG}${node.startsWith("cp") ? `_${node}` : ""}["${node}"]`;
+
+export const configs = (nodes: string[], action: string) =>
+  Object.fromEntries(nodes.map((node) => [configOf(node), action]));
+
 export const changeOf = ({ json }: Plan, address: string) =>
   json.resource_changes.find((change: any) => change.address === address).change;
 

@@ -43,7 +43,10 @@ describeUpstream("against upstream's charts", () => {
 });
 
 test("add-ons wait for the API, then for each other, their rights and the groups", () => {
-  expect(standard.release("cilium").depends_on).toEqual(["terraform_data.cluster_api_ready"]);
+  expect(standard.release("cilium").depends_on).toEqual([
+    "terraform_data.cluster_api_ready",
+    "terraform_data.preflight",
+  ]);
   expect(standard.release(CCM).depends_on).toEqual(
     expect.arrayContaining([
       "helm_release.cilium",

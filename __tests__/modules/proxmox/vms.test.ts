@@ -50,7 +50,7 @@ test("tags are Proxmox's own spelling, and a user's text stays text", () => {
 
 test("every VM waits for its id's claim, and the lists that the plan checks wait for nothing", () => {
   const template = synth(PROXMOX);
-  expect(template.at(`${VM}.vms_node`).depends_on).toEqual(["terraform_data.vms_claim"]);
+  expect(template.at(`${VM}.vms_node`).depends_on).toContain("terraform_data.vms_claim");
   expect(template.at("terraform_data.vms_claim").for_each).toEqual({
     "cp-01": 631,
     "cp-02": 632,

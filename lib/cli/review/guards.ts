@@ -1,4 +1,5 @@
 import { sortedUnique } from "../../core/collections";
+import { UNGUARDED } from "../../core/protection";
 import type { Finding } from "./findings";
 import { code } from "./markdown";
 import { poolsIn } from "./pools";
@@ -33,13 +34,14 @@ function guardedBy(key: string, all: readonly Resource[]): Resource[] {
   return candidates.find(({ length }) => length > 0) ?? [];
 }
 
-/** A removed guard matters only if what it protects stays, since that is then open to loss. */
+const isLifted = (guard: Resource): boolean =>
+  guard.action === "delete" || (guard.after("input") === UNGUARDED && guard.action === "update");
+
+/** A lifted guard matters only if what it protects stays, since that is then open to loss. */
 export function guardFindings(all: readonly Resource[]): Finding[] {
-  const lifted = all.flatMap((resource) => (isGuard(resource) && resource.action === "delete" && resource.key) || []);
+  const lifted = all.flatMap((resource) => (isGuard(resource) && isLifted(resource) && resource.key) || []);
   return sortedUnique(lifted)
     .filter((key) => {
-      // A number is the key of a marker that counts, and protects nothing of its own.
-      if (/^\d+$/.test(key)) return false;
       const guarded = guardedBy(key, all);
       return guarded.length === 0 || guarded.some(({ stays }) => stays);
     })

@@ -29,7 +29,7 @@ function findingsOf({ resources, vanished }: Plan): Finding[] {
   const ofNodes = new Set(nodes.flatMap(({ machine, configs }) => [machine, ...configs]));
   const judged = resources
     .filter((resource) => resource.action !== "keep" && !ofNodes.has(resource))
-    .filter((resource) => !(isGuard(resource) && resource.isDestroyed))
+    .filter((resource) => !isGuard(resource) || resource.action === "create")
     .map((resource) => ({ resource, found: judgePart(resource, resources) }));
   const others = judged.filter(({ found }) => !found).map(({ resource }) => resource);
   return [

@@ -7,7 +7,7 @@ import type { VariablesOf } from "../platform";
 import { number, object, ruled, set, text } from "../types";
 import { awsVariables, type AwsVariables } from "./aws";
 import { addonsVariable, type CommonVariables } from "./common";
-import { groupPools, karpenterSettings, poolSettings, workerPools, type PoolsVariables } from "./pools";
+import { groupPools, karpenterSettings, poolSettings, removePools, workerPools, type PoolsVariables } from "./pools";
 import { POOL_CHARTS } from "./scaling-checks";
 import { extensions, type TalosVariables } from "./talos";
 
@@ -52,6 +52,7 @@ export const burstVariables = {
       .optional()
       .describe("The extensions in the pool's image. Defaults to the cluster's, less the QEMU guest agent."),
   }).describe("Pools of workers in AWS that scale by themselves, by name. They need `region` and `enable_kubespan`."),
+  remove_pools: removePools,
   addons: addonsVariable([
     "cilium",
     "aws-cloud-controller-manager",

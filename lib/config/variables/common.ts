@@ -30,7 +30,9 @@ export const commonVariables = {
   tags: map(text()).default({}).describe("Further tags."),
   enable_deletion_protection: flag()
     .default(true)
-    .describe("Fails any plan that would destroy or replace a node, a data volume or the cluster's secrets."),
+    .describe(
+      "Fails any plan that would destroy or replace a node, a data volume, a pool, a queue or the cluster's secrets.",
+    ),
   remove_nodes: set(nodeOrVolume)
     .default([])
     .describe("Nodes (`wn-01`) and data volumes (`wn-01/data`) that are no longer declared and may be destroyed."),
@@ -76,22 +78,29 @@ export function unusedAddonProblems(
   });
 }
 
-export function protectionOf(variables: CommonVariables): Protection {
+export type ProtectionVariables = CommonVariables & { readonly allow_quorum_loss?: boolean };
+
+export function protectionOf(variables: ProtectionVariables): Protection {
   return {
     enabled: variables.enable_deletion_protection,
     remove: variables.remove_nodes,
     rebuild: variables.rebuild_nodes,
+    allowQuorumLoss: variables.allow_quorum_loss,
   };
 }
 
 /** Checks `remove_nodes` and `rebuild_nodes` against the names of the declared nodes and data volumes. */
-export function releaseProblems(variables: CommonVariables, declared: readonly string[]): Problem[] {
+export function releaseProblems(variables: ProtectionVariables, declared: readonly string[]): Problem[] {
   const names = { remove: "remove_nodes", rebuild: "rebuild_nodes" };
   return [
     ...asVariables([], protectionProblems(protectionOf(variables), declared), names),
     ...warning(
       ["rebuild_nodes"],
       variables.rebuild_nodes.length > 0 && "these are unguarded while listed; empty the list afterwards",
+    ),
+    ...warning(
+      ["allow_quorum_loss"],
+      variables.allow_quorum_loss && "any edit may stop etcd while this is set; unset it afterwards",
     ),
   ];
 }

@@ -10,7 +10,11 @@ import { karpenterSettings, type PoolsVariables, type PoolVariables } from "./po
 
 /** Checks of what the chosen autoscaler can honour, on any platform that has pools. */
 
-type Variables = AwsVariables & PoolsVariables & { readonly addons: Partial<Record<ChartName, AddonOverrides>> };
+type Variables = AwsVariables &
+  PoolsVariables & {
+    readonly addons: Partial<Record<ChartName, AddonOverrides>>;
+    readonly remove_pools: readonly string[];
+  };
 
 /** Runs a check of a pool's props on each pool, and names its findings after the variables. */
 export function eachPool<Pool>(
@@ -83,6 +87,14 @@ function karpenterAddonProblems({ addons, worker_pools }: Variables): Problem[] 
 const NOT_CHOSEN = 'autoscaler is "cluster-autoscaler"';
 
 export const autoscalerChecks: Check<Variables>[] = [
+  (v) =>
+    v.remove_pools.flatMap((name) =>
+      warning(
+        ["remove_pools"],
+        Object.hasOwn(v.worker_pools, name) &&
+          `"${name}" is still declared, and any edit may replace it while it is listed; take it off the list afterwards`,
+      ),
+    ),
   (v) => eachPool(v.worker_pools, v.autoscaler === "karpenter" ? karpenterSettingProblems : groupSettingProblems),
   (v) =>
     v.autoscaler === "karpenter"

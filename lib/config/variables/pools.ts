@@ -4,6 +4,7 @@ import { hasNvidiaGpu, withGpus } from "../../core/gpu";
 import type { Thresholds } from "../../core/headroom";
 import { CONSOLIDATION_POLICIES, type KarpenterPool } from "../../core/karpenter";
 import { formatTaint, parseTaint, TAINT_EFFECTS } from "../../core/kubernetes";
+import { dnsLabelRule } from "../../core/names";
 import { AUTOSCALERS, type Autoscaler, type PoolNodes, type WorkerPool } from "../../core/pools";
 import type { VariablesOf } from "../platform";
 import { flag, list, map, number, object, oneOf, set, text, type Schema } from "../types";
@@ -89,6 +90,12 @@ export interface PoolsVariables {
 export function workerPools<Shape extends z.ZodRawShape>(settings: Shape): Schema<Record<string, VariablesOf<Shape>>> {
   return map(object(settings)).default({}).describe("Pools of workers that scale by themselves, by name.");
 }
+
+export const removePools = set(text(dnsLabelRule))
+  .default([])
+  .describe(
+    "Pools that may be destroyed with all their nodes: dropped, renamed, replaced or given to the other autoscaler.",
+  );
 
 export function autoscalerVariable(usual: Autoscaler): Schema<Autoscaler> {
   return oneOf(AUTOSCALERS).default(usual).describe("What scales the pools.");

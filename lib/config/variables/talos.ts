@@ -4,6 +4,7 @@ import { overlaps } from "../../core/cidr";
 import { CNIS, DEFAULT_POD_CIDR, DEFAULT_SERVICE_CIDR } from "../../core/kubernetes";
 import { dnsNameRule, isExampleHost } from "../../core/names";
 import { problem, valueAt, warning, type Problem, type Rule } from "../../core/problems";
+import { componentVersionAdvice } from "../../core/talos/component-images";
 import { kubespanPatchRule } from "../../core/talos/kubespan";
 import { patchRule, type ConfigPatch } from "../../core/talos/patches";
 import { nodesInPodCidr, podCidrRule, serviceCidrRule } from "../../core/talos/ranges";
@@ -15,6 +16,10 @@ import { anyMap, flag, list, oneOf, ruled, set, text } from "../types";
 
 const patch = z.union([z.string(), anyMap()], { error: "write a patch as YAML in a heredoc, or as a map" });
 const patches = list(ruled(patch, patchRule)).default([]);
+
+export const allowQuorumLoss = flag()
+  .default(false)
+  .describe("Permits a plan that stops a control plane which etcd's quorum needs.");
 
 export const extensions = set(text(extensionRule));
 
@@ -32,6 +37,9 @@ export const talosVariables = {
   ),
   control_plane_patches: patches.describe("Patches for control planes, applied after `config_patches`."),
   worker_patches: patches.describe("Patches for workers, fixed and in pools, applied after `config_patches`."),
+  remove_secret_patches: flag()
+    .default(false)
+    .describe("Permits a deploy without `TF_VAR_secret_config_patches` to a cluster that has such patches."),
   cluster_endpoint_host: text(
     (host) => dnsNameRule(host.toLowerCase()),
     (host) => host.toLowerCase(),
@@ -82,6 +90,16 @@ export const talosChecks: Check<TalosVariables & { readonly addons: { readonly c
       v.enable_kubespan &&
         String(valueAt(v, BPF_MASQUERADE)) === "true" &&
         "eBPF masquerading bypasses KubeSpan's routes; remove this, or turn enable_kubespan off",
+    ),
+  (v) =>
+    patchProblems(v, (each) => componentVersionAdvice(each, v.kubernetes_version)).flatMap(({ path, message }) =>
+      warning(path, message),
+    ),
+  (v) =>
+    warning(
+      ["remove_secret_patches"],
+      v.remove_secret_patches &&
+        "a deploy without the secret patches removes them while this is set; unset it afterwards",
     ),
   (v) => problem(["kubernetes_version"], runsOnTalosRule(v.talos_version)(v.kubernetes_version)),
   (v) =>

@@ -1,5 +1,5 @@
 import { Instance } from "@cdktf/provider-aws/lib/instance";
-import { TerraformLocal, Token } from "cdktf";
+import { TerraformLocal, Token, type ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { architectureOf } from "../../core/aws/instance-types";
 import { awsNodeProblems, instanceTypeOf, type AwsNode } from "../../core/aws/nodes";
@@ -10,14 +10,16 @@ import { nodeNameProblems, SMALLEST_NODE, type ByRole, type NodeRole, type Nodes
 import { problem, under } from "../../core/problems";
 import type { Protection } from "../../core/protection";
 import { hcl, literal } from "../../terraform/expressions";
-import { Guard } from "../../terraform/guard";
+import { Guard, NameGuard } from "../../terraform/guard";
 import { EACH_KEY, forEach, type Dependent } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
 import type { TalosImages } from "./ami";
 import { ec2Tags, identityProblems } from "./identity";
 import { InstanceTypeFacts, METADATA_OPTIONS, userData, type Launch } from "./launch-checks";
 import type { NodeNetwork } from "./network";
-import { refuseJointResize, rememberPlacement } from "./placement";
+import { rememberPlacement } from "./placement";
+import { checkQuorum } from "./quorum";
+import { VolumeSizes } from "./volume-sizes";
 
 export interface ComputeProps extends ClusterIdentity, Dependent {
   /** `countedNodes(3, 5)` gives cp-01 to cp-03 and wn-01 to wn-05. */
@@ -55,7 +57,7 @@ export class Compute extends Construct {
 
   constructor(scope: Construct, id: string, props: ComputeProps) {
     super(scope, id);
-    const { nodes, network, images, machineConfigs } = props;
+    const { clusterName, nodes, network, images, machineConfigs, protection } = props;
     const zones = sortedUnique(Object.keys(network.privateSubnetIds));
     checkProps(this, props, [
       ...identityProblems(props),
@@ -71,15 +73,20 @@ export class Compute extends Construct {
     ]);
 
     const placement = rememberPlacement(this, nodes, zones);
-    refuseJointResize(this, props.clusterName, nodes);
+    const sizes = mapValues(nodes, (node) => node.rootVolumeSizeGiB ?? DEFAULT_ROOT_VOLUME_GIB);
+    const checks = [
+      new NameGuard(this, "guard", { kind: "node", names: Object.keys(nodes), protection }).resource,
+      new VolumeSizes(this, "size_check", { clusterName, kind: "root", sizes, protection }).resource,
+      checkQuorum(this, clusterName, nodes, protection) ?? [],
+    ].flat();
     const imageOf = (node: AwsNode): ReturnType<TalosImages["image"]> =>
       images.image(architectureOf(instanceTypeOf(node)), node.amiId);
     this.instances = forEach(
-      this.instanceBlock(props, hcl`${placement}[each.key].input.zone`),
-      mapValues(nodes, (node) => ({
+      this.instanceBlock(props, hcl`${placement}[each.key].input.zone`, checks),
+      mapValues(nodes, (node, name) => ({
         role: node.role,
         instance_type: instanceTypeOf(node),
-        root_volume_size: node.rootVolumeSizeGiB ?? DEFAULT_ROOT_VOLUME_GIB,
+        root_volume_size: sizes[name],
         schedule: SCHEDULES[node.role],
         ami: imageOf(node).id,
         ami_architecture: imageOf(node).architecture,
@@ -94,10 +101,10 @@ export class Compute extends Construct {
       amiId: imageOf(node).id,
     }));
     const ids = mapValues(this.nodes, (node) => node.instanceId);
-    new Guard(this, "guard", { kind: "node", ids, protection: props.protection });
+    new Guard(this, "guard", { kind: "node", ids, protection });
   }
 
-  private instanceBlock(props: ComputeProps, zone: string): Instance {
+  private instanceBlock(props: ComputeProps, zone: string, checks: ITerraformDependable[]): Instance {
     const { network, instanceProfileNames, machineConfigs } = props;
     const facts = new InstanceTypeFacts(this, "types", Object.values(props.nodes).map(instanceTypeOf));
     const role = hcl`each.value.role`;
@@ -137,7 +144,7 @@ export class Compute extends Construct {
         Schedule: hcl`each.value.schedule`,
         ...ec2Tags(props, EACH_KEY, { NodeType: role, KubernetesCluster: props.clusterName }),
       },
-      dependsOn: [...(network.ready ? [network.ready] : []), ...(props.dependsOn ?? [])],
+      dependsOn: [...checks, ...(network.ready ? [network.ready] : []), ...(props.dependsOn ?? [])],
       lifecycle: {
         // A new image would replace the node, and new user data would restart it to no effect.
         ignoreChanges: ["ami", "user_data", "user_data_base64"],

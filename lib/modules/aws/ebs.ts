@@ -9,10 +9,11 @@ import { nodeNameProblems, type NodeRole } from "../../core/nodes";
 import { problem, under } from "../../core/problems";
 import { dataVolumeName, type Protection } from "../../core/protection";
 import { hcl } from "../../terraform/expressions";
-import { Guard } from "../../terraform/guard";
+import { Guard, NameGuard } from "../../terraform/guard";
 import { EACH_KEY, EACH_VALUE, forEach } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
 import { ec2Tags, identityProblems } from "./identity";
+import { VolumeSizes } from "./volume-sizes";
 
 export interface DataVolume {
   readonly role: NodeRole;
@@ -47,6 +48,13 @@ export class Ebs extends Construct {
       ),
     ]);
     const volumes = filterValues(props.volumes, ({ sizeGiB }) => sizeGiB !== 0);
+    const { clusterName, protection } = props;
+    const names = Object.keys(volumes).map(dataVolumeName);
+    const sizes = mapValues(volumes, ({ sizeGiB }) => sizeGiB);
+    const checks = [
+      new NameGuard(this, "guard", { kind: "volume", names, protection }),
+      new VolumeSizes(this, "size_check", { clusterName, kind: "data", sizes, protection }),
+    ];
 
     this.volumes = forEach(
       new EbsVolume(this, "data", {
@@ -56,6 +64,7 @@ export class Ebs extends Construct {
         encrypted: true,
         finalSnapshot: true,
         tags: ec2Tags(props, `${EACH_KEY}-data`, { NodeType: hcl`each.value.role` }),
+        dependsOn: checks.map(({ resource }) => resource),
       }),
       mapValues(volumes, ({ role, availabilityZone, sizeGiB }) => ({ role, zone: availabilityZone, size: sizeGiB })),
     );
@@ -70,6 +79,6 @@ export class Ebs extends Construct {
       mapValues(volumes, ({ instanceId }) => instanceId),
     );
     const ids = Object.keys(volumes).map((name) => [dataVolumeName(name), hcl`${this.volumes}[${name}].id`] as const);
-    new Guard(this, "guard", { kind: "volume", ids: Object.fromEntries(ids), protection: props.protection });
+    new Guard(this, "guard", { kind: "volume", ids: Object.fromEntries(ids), protection });
   }
 }

@@ -1,19 +1,38 @@
 import { CloudwatchEventRule } from "@cdktf/provider-aws/lib/cloudwatch-event-rule";
 import { CloudwatchEventTarget } from "@cdktf/provider-aws/lib/cloudwatch-event-target";
-import { SqsQueue } from "@cdktf/provider-aws/lib/sqs-queue";
+import { SqsQueue, type SqsQueueConfig } from "@cdktf/provider-aws/lib/sqs-queue";
 import { SqsQueuePolicy } from "@cdktf/provider-aws/lib/sqs-queue-policy";
 import type { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import type { ClusterIdentity } from "../../core/aws/tags";
 import { mapValues } from "../../core/collections";
 import { shorten } from "../../core/names";
+import type { Protection } from "../../core/protection";
+import { hcl } from "../../terraform/expressions";
+import { condition } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
 import { identityProblems, serviceTags } from "./identity";
 import { policyDocument } from "./policies/document";
 
 const DAY_SECONDS = 86400;
 
-export type SqsProps = ClusterIdentity;
+export interface SqsProps extends ClusterIdentity {
+  /** @default on: a plan that would rename the event queues, and so replace them, fails */
+  readonly protection?: Pick<Protection, "enabled">;
+}
+
+/** A queue cannot be renamed. Terraform would delete it with its messages, and make another. */
+function named(name: string, { protection }: SqsProps): Pick<SqsQueueConfig, "name" | "lifecycle"> {
+  if (protection?.enabled === false) return { name };
+  // Terraform evaluates this after a failed creation too.
+  const deployed = hcl`try(self.name, ${name})`;
+  const keepsName = condition(
+    hcl`${deployed} == ${name}`,
+    `The queue ${deployed} would be deleted with its messages, to make ${name}. Put the old environment back. ` +
+      "To replace the queues, apply with a -replace for each.",
+  );
+  return { name, lifecycle: { ignoreChanges: ["name"], postcondition: [keepsName] } };
+}
 
 /** The environment's event queue, and the queue for messages that fail three times. */
 export class Sqs extends Construct {
@@ -26,12 +45,12 @@ export class Sqs extends Construct {
     const shared = { sqsManagedSseEnabled: true, tags: serviceTags(props) };
     this.deadLetterQueue = new SqsQueue(this, "events_dlq", {
       ...shared,
-      name: `${props.environment}-events-dlq`,
+      ...named(`${props.environment}-events-dlq`, props),
       messageRetentionSeconds: 14 * DAY_SECONDS,
     });
     this.queue = new SqsQueue(this, "events", {
       ...shared,
-      name: `${props.environment}-events`,
+      ...named(`${props.environment}-events`, props),
       messageRetentionSeconds: 4 * DAY_SECONDS,
       receiveWaitTimeSeconds: 20,
       redrivePolicy: JSON.stringify({ deadLetterTargetArn: this.deadLetterQueue.arn, maxReceiveCount: 3 }),

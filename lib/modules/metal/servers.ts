@@ -5,7 +5,7 @@ import { describeDisk } from "../../core/metal/disks";
 import { bootAddressOf, inventoryProblems, type Inventory } from "../../core/metal/inventory";
 import { dataVolumeName, type Protection } from "../../core/protection";
 import { hcl, literal } from "../../terraform/expressions";
-import { Guard } from "../../terraform/guard";
+import { Guard, NameGuard } from "../../terraform/guard";
 import { forEach } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
 import { TerraformData } from "../../terraform/providers/terraform-data";
@@ -31,8 +31,17 @@ export class Servers extends Construct {
     super(scope, id);
     checkProps(this, props, inventoryProblems(props));
     const { nodes, protection } = props;
+    const disks = Object.fromEntries(
+      sortedEntries(nodes).flatMap(([name, { dataDisk }]) =>
+        dataDisk ? [[dataVolumeName(name), literal(describeDisk(dataDisk))] as const] : [],
+      ),
+    );
+    const dependsOn = [
+      new NameGuard(this, "guard", { kind: "node", names: Object.keys(nodes), protection }).resource,
+      new NameGuard(this, "data_guard", { kind: "volume", names: Object.keys(disks), protection }).resource,
+    ];
     this.resource = forEach(
-      new TerraformData(this, "Resource"),
+      new TerraformData(this, "Resource", {}, { dependsOn }),
       mapValues(nodes, ({ role }) => role),
     );
     this.machines = mapValues(nodes, (server, name) => ({
@@ -41,9 +50,6 @@ export class Servers extends Construct {
       id: hcl`${this.resource}[${name}].id`,
     }));
     new Guard(this, "guard", { kind: "node", ids: mapValues(this.machines, (machine) => machine.id), protection });
-    const disks = sortedEntries(nodes).flatMap(([name, { dataDisk }]) =>
-      dataDisk ? [[dataVolumeName(name), literal(describeDisk(dataDisk))] as const] : [],
-    );
-    new Guard(this, "data_guard", { kind: "volume", ids: Object.fromEntries(disks), protection });
+    new Guard(this, "data_guard", { kind: "volume", ids: disks, protection });
   }
 }

@@ -1,7 +1,7 @@
 import { Construct } from "constructs";
 import { dataVolumeName, type Protection } from "../../core/protection";
 import { hcl } from "../../terraform/expressions";
-import { Guard } from "../../terraform/guard";
+import { Guard, NameGuard } from "../../terraform/guard";
 import { condition, EACH_KEY, forEach, type Condition } from "../../terraform/meta-arguments";
 import { ProxmoxVm, type VmArguments } from "../../terraform/providers/proxmox";
 import { follow, VmChecks } from "./follow";
@@ -36,6 +36,8 @@ export class DataDisks extends Construct {
     const { clusterName, disks, protection, guests = new Guests(this, "guests") } = props;
     const vmName = `${clusterName}-${EACH_KEY}-data`;
     const [host, datastore, size] = [hcl`each.value.host`, hcl`each.value.datastore`, hcl`each.value.size`];
+    const names = Object.keys(disks).map(dataVolumeName);
+    const guard = new NameGuard(this, "guard", { kind: "volume", names, protection });
     const owners = new ProxmoxVm(
       this,
       "Resource",
@@ -50,6 +52,7 @@ export class DataDisks extends Construct {
         disk: [{ interface: "scsi0", datastore_id: datastore, size, file_format: "raw", backup: false }],
       },
       {
+        dependsOn: [guard.resource],
         provisioners: [deleteOnlyIfNamed(vmName)],
         lifecycle: {
           // Has the node let go of a disk before the disk is deleted.

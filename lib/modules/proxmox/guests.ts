@@ -31,6 +31,11 @@ export class Guests extends Construct {
     return hcl`try(contains(${this.at(vmId)}.tags, ${tag}), false)`;
   }
 
+  /** Whether a VM with this name and tag is running. */
+  runs(name: string, tag: string): string {
+    return hcl`anytrue([for found in values(${this.byId}) : found[0].name == ${name} && found[0].status == "running" && contains(found[0].tags, ${tag})])`;
+  }
+
   /** The holder of an id in words, as in `the VM "payroll" on pve`. */
   describe(vmId: string): string {
     const guest = this.at(vmId);

@@ -1,9 +1,12 @@
+import type { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { hostOf } from "../../core/cidr";
 import { filterValues, mapValues, sortedEntries, sortedUnique } from "../../core/collections";
 import { dnsServersOf } from "../../core/lan";
 import { clusterNameRule } from "../../core/names";
+import { namesWithRole } from "../../core/nodes";
 import { problem } from "../../core/problems";
+import { releasedNames } from "../../core/protection";
 import {
   GUEST_AGENT_EXTENSION,
   proxmoxProblems,
@@ -15,11 +18,12 @@ import { assetUrl, type TalosImage } from "../../core/talos/assets";
 import { schematicId } from "../../core/talos/schematic";
 import { bareVersion, talosVersionRule } from "../../core/versions";
 import { hcl, literal } from "../../terraform/expressions";
-import { Guard } from "../../terraform/guard";
+import { Guard, NameGuard } from "../../terraform/guard";
 import { condition, EACH_KEY, forEach, type Condition, type Dependent } from "../../terraform/meta-arguments";
 import { Remembered } from "../../terraform/pins";
 import { checkProps } from "../../terraform/props";
 import { ProxmoxDownloadFile, ProxmoxVm } from "../../terraform/providers/proxmox";
+import { QuorumCheck } from "../../terraform/quorum-check";
 import { DataDisks } from "./data-disks";
 import { follow, VmChecks } from "./follow";
 import { deleteOnlyIfNamed, Guests } from "./guests";
@@ -103,7 +107,14 @@ export class ProxmoxVms extends Construct {
       strict,
       after: [this.dataDisks.checks, ...(this.images ? [this.images] : [])],
     });
-    this.vms = forEach(this.vmBlock(vmName, claims), vms);
+    const controlPlanes = namesWithRole(props.nodes, "control-plane");
+    const candidates = [...controlPlanes, ...releasedNames({ remove: protection?.remove }, "node")];
+    const running = hcl`[for node in ${candidates} : node if ${guests.runs(`${clusterName}-${hcl`node`}`, "control-plane")}]`;
+    const checks = [
+      new NameGuard(this, "guard", { kind: "node", names: Object.keys(vms), protection }).resource,
+      new QuorumCheck(this, "quorum_check", { controlPlanes, running, protection }),
+    ];
+    this.vms = forEach(this.vmBlock(vmName, claims, checks), vms);
     new VmChecks(this, "checks", vms, placementConditions(hcl`${this.vms}[each.key]`, props));
     const idOf = (name: string): string => hcl`${this.vms}[${name}].id`;
     this.machines = mapValues(vms, ({ address }, name) => ({ address: hostOf(address), id: idOf(name) }));
@@ -135,7 +146,7 @@ export class ProxmoxVms extends Construct {
     return forEach(image, hcl`toset(${sortedUnique(hosts)})`);
   }
 
-  private vmBlock(name: string, claims: IdClaims): ProxmoxVm {
+  private vmBlock(name: string, claims: IdClaims, checks: ITerraformDependable[]): ProxmoxVm {
     const { props, images } = this;
     const { templateVmId, templateHost = props.host, networkBridge = VM_DEFAULTS.networkBridge, vlanId } = props;
     const notes = sortedEntries(props.notes ?? {}).map(([key, value]) => `${key}: ${value}`);
@@ -187,7 +198,7 @@ export class ProxmoxVms extends Construct {
         },
       },
       {
-        dependsOn: [claims.resource],
+        dependsOn: [claims.resource, ...checks],
         provisioners: [deleteOnlyIfNamed(name)],
         lifecycle: {
           ignoreChanges: [

@@ -1,11 +1,13 @@
 import { TerraformLocal, type ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
-import { mapValues } from "../../core/collections";
+import { fromKeys, mapValues } from "../../core/collections";
 import type { KubernetesAccess } from "../../core/kubernetes";
 import { namesWithRole } from "../../core/nodes";
 import { problem } from "../../core/problems";
+import { patchedApiServerVersion } from "../../core/talos/component-images";
 import { hcl } from "../../terraform/expressions";
 import { EACH_VALUE, forEach, type Dependent } from "../../terraform/meta-arguments";
+import { addressOf, Moves } from "../../terraform/moves";
 import { checkProps } from "../../terraform/props";
 import {
   DataTalosClientConfiguration,
@@ -44,6 +46,11 @@ export interface TalosClusterProps extends Dependent {
    * @default each node is dialled at its own address
    */
   readonly loadBalancerHost?: string;
+  /**
+   * A token for whether to skip the Kubernetes API's check, so that configs can be applied while it is down.
+   * @default false
+   */
+  readonly skipKubernetesApi?: string;
 }
 
 /** Turns machines into a cluster: one bootstrap, the credentials, and later config changes. */
@@ -51,7 +58,9 @@ export class TalosCluster extends Construct {
   /** Present with `pushConfigs`. */
   readonly install?: TalosInstall;
   readonly bootstrap: TalosMachineBootstrap;
-  /** One block, keyed by node name. */
+  /** By name, a block for each control plane, whose one key is that name. Each waits for the one before it. */
+  readonly controlPlaneApplies: Readonly<Record<string, TalosMachineConfigurationApply>>;
+  /** One block, keyed by worker name. It waits for the control planes, so depend on it to come after every config. */
   readonly configApplies: TalosMachineConfigurationApply;
   readonly machines: Readonly<Record<string, Machine>>;
   readonly kubeconfig: string;
@@ -68,7 +77,14 @@ export class TalosCluster extends Construct {
   ) {
     super(scope, id);
     const { configs, machines, loadBalancerHost } = props;
-    const { nodes, clusterName, kubernetesVersion, endpointHost } = configs.props;
+    const {
+      nodes,
+      clusterName,
+      kubernetesVersion,
+      endpointHost,
+      patches = [],
+      controlPlanePatches = [],
+    } = configs.props;
     checkProps(
       this,
       props,
@@ -116,19 +132,24 @@ export class TalosCluster extends Construct {
       clientCertificate: hcl`base64decode(${client}.client_certificate)`,
       clientKey: hcl`base64decode(${client}.client_key)`,
     };
-    const api = { access: this.access, kubernetesVersion, controlPlane: first, bootstrap: this.bootstrap };
-    this.ready = new KubernetesApi(this, "api", api).ready;
-    this.configApplies = this.applyConfigs(nodeConfigs);
+    this.ready = new KubernetesApi(this, "api", {
+      access: this.access,
+      kubernetesVersion,
+      controlPlane: first,
+      bootstrap: this.bootstrap,
+      patchedVersion: patchedApiServerVersion([...patches, ...controlPlanePatches]),
+      skip: props.skipKubernetesApi,
+    }).ready;
+    [this.controlPlaneApplies, this.configApplies] = this.applyConfigs(nodeConfigs);
 
     const addresses = new TerraformLocal(this, "addresses", {
       endpoints: loadBalancerHost ? [loadBalancerHost] : controlPlanes,
-      nodes: controlPlanes,
     });
+    // It has no default nodes, so a command that lacks --nodes fails instead of reaching every control plane.
     const talosconfig = new DataTalosClientConfiguration(this, "talosconfig", {
       cluster_name: clusterName,
       client_configuration: configs.secrets.clientConfiguration,
       endpoints: hcl`${addresses}.endpoints`,
-      nodes: hcl`${addresses}.nodes`,
     });
     this.talosconfig = hcl`${talosconfig}.talos_config`;
   }
@@ -138,9 +159,10 @@ export class TalosCluster extends Construct {
     return { client_configuration: configs.secrets.clientConfiguration, node, endpoint: loadBalancerHost ?? node };
   }
 
-  private applyConfigs(nodeConfigs: string): TalosMachineConfigurationApply {
+  /** Terraform works on a block's instances at once, so each control plane has a block of its own. */
+  private applyConfigs(nodeConfigs: string): [TalosCluster["controlPlaneApplies"], TalosMachineConfigurationApply] {
     const { install } = this;
-    const { machines } = this.props;
+    const { machines, configs } = this.props;
     const addresses = mapValues(machines, (machine) => machine.address);
     const generations = forEach(
       new TerraformData(
@@ -153,20 +175,38 @@ export class TalosCluster extends Construct {
     );
     // `output` is unknown until the machine has its first config, so the provider plans no dry run in maintenance mode.
     const node = install ? hcl`${generations}[each.key].output` : EACH_VALUE;
-    const apply = new TalosMachineConfigurationApply(
-      this,
-      "config",
-      {
-        ...this.call(node),
-        machine_configuration_input: hcl`${nodeConfigs}[each.key]`,
-        apply_mode: "staged_if_needing_reboot",
-        // When its dry run cannot reach a node, the provider falls back to a mode that may reboot, and keeps trying.
-        // Giving up soon makes an unreachable node an error, instead of a node that reboots as it comes back.
-        timeouts: { create: install && INSTALL_TIMEOUT, update: "20s" },
-      },
-      { dependsOn: [this.ready] },
-    );
-    apply.addOverride("lifecycle.replace_triggered_by", [`terraform_data.${generations.friendlyUniqueId}[each.key]`]);
-    return forEach(apply, addresses);
+    let previous = this.ready;
+    const next = (id: string, names: readonly string[]): TalosMachineConfigurationApply => {
+      const apply = new TalosMachineConfigurationApply(
+        this,
+        id,
+        {
+          ...this.call(node),
+          machine_configuration_input: hcl`${nodeConfigs}[each.key]`,
+          apply_mode: "staged_if_needing_reboot",
+          // When its dry run cannot reach a node, the provider falls back to a mode that may reboot, and keeps trying.
+          // Giving up soon makes an unreachable node an error, instead of a node that reboots as it comes back.
+          timeouts: { create: install && INSTALL_TIMEOUT, update: "20s" },
+        },
+        { dependsOn: [previous] },
+      );
+      apply.addOverride("lifecycle.replace_triggered_by", [`${addressOf(generations)}[each.key]`]);
+      previous = apply;
+      return forEach(
+        apply,
+        fromKeys(names, (name) => addresses[name]),
+      );
+    };
+    const { nodes } = configs.props;
+    const controlPlanes = fromKeys(namesWithRole(nodes, "control-plane"), (name) => next(`config_${name}`, [name]));
+    const workers = next("config", namesWithRole(nodes, "worker"));
+    // An older state has the control planes in the workers' block.
+    const moves = Object.entries(controlPlanes).map(([key, block]) => ({
+      key,
+      from: addressOf(workers),
+      to: addressOf(block),
+    }));
+    new Moves(this, "moves", moves);
+    return [controlPlanes, workers];
   }
 }

@@ -15,6 +15,16 @@ export interface KubernetesApiProps {
   /** A control plane's address, for the upgrade command in the message. */
   readonly controlPlane: string;
   readonly bootstrap: ITerraformDependable;
+  /**
+   * The version that a patch gives the API server. It is accepted too, also once the patch is gone, so that it can be undone.
+   * @default none
+   */
+  readonly patchedVersion?: string;
+  /**
+   * A token for whether to ask nothing of the API in this run.
+   * @default false
+   */
+  readonly skip?: string;
 }
 
 const RETRY_MS = 5000;
@@ -34,7 +44,7 @@ export class KubernetesApi extends Construct {
   constructor(
     scope: Construct,
     id: string,
-    { access, kubernetesVersion, controlPlane, bootstrap }: KubernetesApiProps,
+    { access, kubernetesVersion, controlPlane, bootstrap, patchedVersion, skip }: KubernetesApiProps,
   ) {
     super(scope, id);
     const started = new Remembered(this, "started", hcl`plantimestamp()`);
@@ -53,14 +63,24 @@ export class KubernetesApi extends Construct {
         request_timeout_ms: RETRY_MS,
         retry: { attempts: hcl`${request}.attempts`, min_delay_ms: RETRY_MS, max_delay_ms: RETRY_MS },
       }),
-      hcl`toset(["readyz", "version"])`,
+      hcl`toset(${skip ?? false} ? [] : ["readyz", "version"])`,
     );
     const wanted = bareVersion(kubernetesVersion);
     const live = hcl`trimprefix(try(jsondecode(${answers}["version"].response_body).gitVersion, "of an unknown version"), "v")`;
+    // Without a patch it keeps the last patch's version, until kubernetes_version changes.
+    const patched = new TerraformData(
+      this,
+      "patched_version",
+      { input: patchedVersion ?? wanted, triggers_replace: wanted },
+      { lifecycle: patchedVersion ? undefined : { ignoreChanges: ["input"] } },
+    );
+    const undo =
+      ". If a patch changed the version, remove it and run: terraform apply -var skip_kubernetes_api=true -target=terraform_data.talos_configs";
     const sameVersion = condition(
-      hcl`${live} == ${wanted}`,
+      hcl`${skip ?? false} || contains([${wanted}, ${patched}.input], ${live})`,
       `The cluster runs Kubernetes ${live}, but kubernetes_version is ${wanted}. Terraform follows an upgrade and never performs one. ` +
-        `Either set kubernetes_version to what runs, or upgrade first: talosctl --nodes ${controlPlane} upgrade-k8s --to ${wanted}`,
+        `Either set kubernetes_version to what runs, or upgrade first: talosctl --talosconfig talosconfig --nodes ${controlPlane} upgrade-k8s --to ${wanted}` +
+        (skip ? undo : ""),
     );
     this.ready = new TerraformData(this, "ready", {}, { lifecycle: { precondition: [sameVersion] } });
   }

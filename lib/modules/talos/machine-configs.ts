@@ -31,6 +31,7 @@ import { MaskedPatches } from "../../terraform/masked-patches";
 import { forEach } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
 import { DataTalosMachineConfiguration, TalosImageFactorySchematic } from "../../terraform/providers/talos";
+import { TerraformData } from "../../terraform/providers/terraform-data";
 import { installerPatch, METADATA_HOSTNAME_PATCH, poolPatches, rolePatches } from "./patches";
 import { TalosSecrets } from "./secrets";
 
@@ -209,9 +210,13 @@ export class TalosConfigs extends Construct {
   private checkSecretPatches(patches: string): TerraformLocal {
     const masked = new MaskedPatches(this, "masked", patches);
     const check = this.dataSource("secret_patch_check", "controlplane", masked.patches);
-    // Terraform puts off a data source with a condition whenever anything upstream changes, so the check has none.
-    const syntax = this.dataSource("secret_patch_syntax", "worker", []);
-    syntax.lifecycle = { precondition: [masked.areReadable] };
+    // Terraform puts off a data source with a condition whenever anything upstream changes, so a resource has it.
+    const syntax = new TerraformData(
+      this,
+      "secret_patch_syntax",
+      {},
+      { lifecycle: { precondition: [masked.areReadable] } },
+    );
     // This orders the configs after both. With depends_on, they would be put off too.
     return new TerraformLocal(this, "secret_patches", hcl`[${check}.id, ${syntax}.id, ${patches}][2]`);
   }

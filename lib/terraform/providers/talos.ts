@@ -38,7 +38,7 @@ export interface ClientConfigurationArguments {
   readonly cluster_name: string;
   readonly client_configuration: string;
   readonly endpoints: string;
-  readonly nodes: string;
+  readonly nodes?: string;
 }
 
 export class DataTalosClientConfiguration extends BoundDataSource<ClientConfigurationArguments> {

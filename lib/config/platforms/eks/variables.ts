@@ -16,7 +16,7 @@ import { anyMap, flag, list, number, object, oneOf, set, text } from "../../type
 import { autoNodesVariable } from "../../variables/auto-nodes";
 import { awsVariables } from "../../variables/aws";
 import { addonsVariable, commonVariables } from "../../variables/common";
-import { autoscalerVariable, poolSettings, workerPools } from "../../variables/pools";
+import { autoscalerVariable, poolSettings, removePools, workerPools } from "../../variables/pools";
 import { POOL_CHARTS } from "../../variables/scaling-checks";
 
 const systemNodes = object({
@@ -54,6 +54,7 @@ export const eksVariables = {
       .optional()
       .describe("Karpenter: a release of Amazon Linux 2023, as in `v20260801`. Defaults to `latest`."),
   }),
+  remove_pools: removePools,
   autoscaler: autoscalerVariable("karpenter"),
   enable_lb_controller: flag().default(true).describe("Installs the AWS load balancer controller."),
   addons: addonsVariable([

@@ -15,6 +15,7 @@ import type { VariablesOf } from "../../platform";
 import { flag, map, number, object, text } from "../../types";
 import { protectionOf } from "../../variables/common";
 import { lanOf, onPremisesNodeSettings, onPremisesVariables } from "../../variables/on-premises";
+import { allowQuorumLoss } from "../../variables/talos";
 
 const nodeSettings = {
   ...onPremisesNodeSettings,
@@ -30,6 +31,7 @@ const nodeSettings = {
 
 export const proxmoxVariables = {
   ...onPremisesVariables,
+  allow_quorum_loss: allowQuorumLoss,
   proxmox_endpoint: text(endpointRule, normalEndpoint).describe("The Proxmox API, as in `https://pve.lan:8006`."),
   proxmox_insecure: flag().default(false).describe("Accepts any TLS certificate from the Proxmox API."),
   proxmox_node: text().describe("The host of the VMs that name none."),

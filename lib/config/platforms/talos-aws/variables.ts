@@ -14,9 +14,16 @@ import type { VariablesOf } from "../../platform";
 import { flag, map, number, object, oneOf, text } from "../../types";
 import { awsVariables } from "../../variables/aws";
 import { addonsVariable, commonVariables } from "../../variables/common";
-import { autoscalerVariable, groupPools, karpenterPools, poolSettings, workerPools } from "../../variables/pools";
+import {
+  autoscalerVariable,
+  groupPools,
+  karpenterPools,
+  poolSettings,
+  removePools,
+  workerPools,
+} from "../../variables/pools";
 import { POOL_CHARTS } from "../../variables/scaling-checks";
-import { extensions, talosVariables } from "../../variables/talos";
+import { allowQuorumLoss, extensions, talosVariables } from "../../variables/talos";
 
 const amiId = text(idRule("ami"));
 
@@ -64,11 +71,13 @@ export const talosAwsVariables = {
   worker_volume_size: number(dataVolumeRule)
     .default(200)
     .describe("Each fixed worker's data volume in GiB, or 0 for none."),
+  allow_quorum_loss: allowQuorumLoss,
   worker_pools: workerPools({
     ...poolSettings,
     talos_ami: amiId.optional().describe("The pool's own image."),
     talos_extensions: extensions.optional().describe("The extensions in the pool's image, in place of the cluster's."),
   }),
+  remove_pools: removePools,
   autoscaler: autoscalerVariable("cluster-autoscaler"),
   enable_ccm: flag().default(true).describe("Installs the AWS cloud controller, which the other controllers need."),
   enable_lb_controller: flag()

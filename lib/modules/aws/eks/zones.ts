@@ -3,6 +3,7 @@ import type { Construct } from "constructs";
 import { hcl } from "../../../terraform/expressions";
 import { condition } from "../../../terraform/meta-arguments";
 import { Remembered } from "../../../terraform/pins";
+import { Preflight } from "../../../terraform/preflight";
 
 export interface KeptZones {
   readonly resource: Remembered;
@@ -25,6 +26,7 @@ export function keepZones(
       `${subject} is in ${hcl`join(", ", ${dropped})`}, which is no longer listed. ${advice}`,
     ),
   ]);
+  Preflight.add(resource);
   return {
     resource,
     zones: Token.asList(hcl`${resource}.input`),

@@ -1,0 +1,33 @@
+import { Construct } from "constructs";
+import { hcl } from "./expressions";
+import { condition, forEach } from "./meta-arguments";
+import { Remembered } from "./pins";
+import { Preflight } from "./preflight";
+
+export interface CountGuardProps {
+  /** A number, or an expression for one that is known while planning. */
+  readonly count: number | string;
+  /** A fall that ends at this count or above goes unnoticed. */
+  readonly most: number;
+  /** The highest count that it may fall from in this run: 0 allows no fall, and `most` any. */
+  readonly mayFallFrom: number;
+  readonly message: string;
+}
+
+/**
+ * Fails, with a message of our own, a plan in which a count is lower than in the last apply.
+ *
+ * No expression can read a value that the plan is about to change. So each number has a marker, which is replaced whenever
+ * the count passes it, and which remembers whether that was a fall that nobody had allowed.
+ */
+export class CountGuard extends Construct {
+  constructor(scope: Construct, id: string, { count, most, mayFallFrom, message }: CountGuardProps) {
+    super(scope, id);
+    const since = new Remembered(this, "since", hcl`plantimestamp()`);
+    const isReached = hcl`${count} >= each.value`;
+    const isAccepted = hcl`${isReached} || each.value <= ${mayFallFrom} || ${since}.input == plantimestamp()`;
+    const markers = new Remembered(this, "Resource", isAccepted, [condition(hcl`self.input`, message)]);
+    markers.addOverride("triggers_replace", isReached);
+    Preflight.add(forEach(markers, hcl`{for n in range(1, ${most + 1}) : n => n}`));
+  }
+}
