@@ -1,0 +1,4 @@
+import { describeUpstream } from "../../support/upstream";
+import { upgradesFromRelease } from "../support/release";
+
+describeUpstream("the first release's envs/eks.tfvars", () => void upgradesFromRelease("eks"));
