@@ -50,3 +50,17 @@ test.each(examples)("the example at $place synthesizes", async ({ over, without,
   validate(variables);
   expect(validate.errors).toBeNull();
 });
+
+test.each(PAGES)(
+  "each talosctl command in %s names its node, and comes after the cluster's own talosconfig",
+  (page) => {
+    const markdown = readFileSync(join(ROOT, page), "utf8");
+    const VERBS =
+      /talosctl [^`\n]*\b(etcd|reset|reboot|shutdown|bootstrap|kubeconfig|service|cp|get|upgrade --|upgrade-k8s)[^`\n]*/g;
+    for (const { 0: command, index } of markdown.matchAll(VERBS)) {
+      expect(command).toContain("--nodes");
+      if (command.includes("--insecure")) continue;
+      expect(markdown.slice(0, index)).toMatch(/export .*TALOSCONFIG=|#point-the-tools-at-the-cluster/);
+    }
+  },
+);
