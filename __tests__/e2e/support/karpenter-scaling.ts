@@ -101,9 +101,9 @@ export function scalesWithKarpenter(title: string, variables: object, role: stri
       expect(await checkNothingLeft(rig, before)).toEqual([]);
     });
 
-    test("RBAC and IAM allowed every call", () => {
-      // Helm deletes the scaler's role while its pod still polls.
-      expect(rig.controllers.refusals.filter((line) => !line.includes(":headroom-scaler-"))).toEqual([]);
+    // RBAC is checked before the destroy, in which Helm deletes a controller's role while its pod still runs.
+    test("IAM allowed every call", () => {
+      expect([...rig.aws.iam.denied]).toEqual([]);
       const ec2 = ["CreateFleet", "CreateTags", "TerminateInstances", "DeleteLaunchTemplate"].map((a) => `ec2:${a}`);
       for (const call of [...ec2, "iam:PassRole", "sqs:DeleteMessage"]) {
         expect(rig.aws.iam.allowed).toContain(`${role} ${call}`);
