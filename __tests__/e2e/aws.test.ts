@@ -1,5 +1,6 @@
 import { describeUpstream } from "../support/upstream";
 import { configDocuments, readUserData } from "./rig";
+import { sweepRefuses } from "./support/sweep";
 import { clients, deploysTalosOnAws, tagsOf } from "./support/talos-aws";
 
 const zones = ["eu-west-1a", "eu-west-1b", "eu-west-1c"] as const;
@@ -105,6 +106,8 @@ describeUpstream("envs/aws.tfvars", () => {
           expect({ ...tags, ...instanceTags }).not.toHaveProperty("Schedule");
         },
       );
+
+      sweepRefuses(rig);
 
       // The plan that follows must be empty all the same.
       test("the autoscaler resizes a group", async () => {

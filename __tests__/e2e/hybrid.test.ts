@@ -9,6 +9,7 @@ import { must, shippedVariables } from "./rig";
 import { checkNodeConfigs, checkProxmoxIsEmpty } from "./rig/on-premises";
 import { expectNoTrace, getObject, keyInCluster, releases } from "./support/hybrid";
 import { deployed, readConfig } from "./support/on-premises";
+import { sweepRefuses } from "./support/sweep";
 
 const SIDERO_AMI = "10e276a06c1f86b182757a962258ac00655d3425e5957f617bdc82f06894e39b";
 const CONTROLLER = "aws-cloud-controller-manager";
@@ -150,6 +151,8 @@ describeUpstream("envs/hybrid.tfvars", () => {
       expect(stdout.match(/ deleted/g)).toHaveLength(4);
     });
   });
+
+  sweepRefuses(rig);
 
   test("a second plan is empty", () => steps.checkPlanIsEmpty(rig()));
 

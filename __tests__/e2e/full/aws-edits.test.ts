@@ -325,7 +325,9 @@ describeUpstream("editing a deployed cluster on AWS", () => {
     expect(error).toContain("Node wn-03: t3.xlarge cannot boot an arm64 image");
     expect(error).toContain("Node wn-04: a root volume of 12 GiB cannot hold its image of 20 GiB");
     expect(error).toContain("Node wn-05: m3.medium cannot be EBS-optimised");
-    const pools = await rig.planEdit({ worker_pools: { a: { ...POOL, instance_types: ["c5.large", "c5n.large"] } } });
+    const pools = await rig.planEdit({
+      worker_pools: { a: { ...POOL, instance_types: ["c5.large", "c5n.large"] }, fixed: FIXED_POOL },
+    });
     expect(pools.error).toContain("Pool a mixes 2 vCPU with 4096 MiB and 2 vCPU with 5376 MiB");
   });
 });
