@@ -27,7 +27,7 @@ export function guardControlPlanes(stack: Construct, v: ProtectionVariables, nod
     count,
     most: MOST_CONTROL_PLANES,
     mayFallFrom: isNamed ? MOST_CONTROL_PLANES : whenUnnamed,
-    message: `This edit removes a control plane. If you did not mean that, undo it. ${LEAVE_ETCD} Then list it in remove_nodes.`,
+    message: `This edit removes a control plane, or changes its role. If you did not mean that, undo it. ${LEAVE_ETCD} Then list it in remove_nodes.`,
   });
 }
 

@@ -171,6 +171,7 @@ describeUpstream("editing a deployed cluster on AWS", () => {
       "aws_autoscaling_group.pool_b": "create",
       "aws_launch_template.pool_b_template": "create",
       "aws_autoscaling_group.pool_fixed": "update",
+      "helm_release.autoscaler": "update",
     });
     expect(changeOf(plan, "aws_autoscaling_group.pool_fixed").after.desired_capacity).toBe(2);
     expect(review(plan).markdown).toContain("edits-a");

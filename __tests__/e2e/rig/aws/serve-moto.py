@@ -1,5 +1,8 @@
-"""Starts moto's server, with the one fix that no proxy can make."""
+"""Starts moto's server, with the fixes that belong inside it."""
 
+from threading import Lock
+
+from moto.autoscaling.models import AutoScalingBackend
 from moto.ec2.models.launch_templates import LaunchTemplateVersion
 from moto.ec2.utils import parse_user_data
 from moto.server import main
@@ -11,5 +14,20 @@ def user_data(version):
     return parse_user_data(data) if isinstance(data, str) else data
 
 
+TAGS_LOCK = Lock()
+
+
+def one_at_a_time(method):
+    """moto replaces a group's whole list of tags, so of two calls at once one would be lost."""
+
+    def locked(*args):
+        with TAGS_LOCK:
+            return method(*args)
+
+    return locked
+
+
 LaunchTemplateVersion.user_data = property(user_data)
+AutoScalingBackend.create_or_update_tags = one_at_a_time(AutoScalingBackend.create_or_update_tags)
+AutoScalingBackend.delete_tags = one_at_a_time(AutoScalingBackend.delete_tags)
 main()
