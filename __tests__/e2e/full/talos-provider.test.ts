@@ -1,11 +1,22 @@
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { parse } from "yaml";
 import { METAL, server } from "../../support/on-premises";
 import { describeUpstream } from "../../support/upstream";
-import { checkPlanIsEmpty, must, Rig, unprotectAndDestroy } from "../rig";
+import { checkPlanIsEmpty, must, Rig, run, unprotectAndDestroy } from "../rig";
 import { failure } from "../rig/talos/protocol";
+import { RECOVERY_PAGE } from "../support/lock-outs";
 import { talosctl } from "../support/talos";
 
 const BOOTSTRAP = "talos_machine_bootstrap.cluster_bootstrap";
 const SMALL = { ...METAL, cni: "flannel", nodes: { "cp-01": server(31), "wn-01": server(34) } };
+
+async function importAsTheManualSays(rig: Rig, address: string) {
+  const command = RECOVERY_PAGE.split("\n").find((line) => line.startsWith("printf") && line.includes(address))!;
+  await must(run("sh", ["-c", command.replace("<name>", rig.project.name)], { cwd: rig.project.dir }));
+  await rig.apply();
+  rmSync(join(rig.project.stackDir, "import.tf"));
+}
 
 describeUpstream("the talos provider's releases", () => {
   let rig: Rig;
@@ -29,8 +40,7 @@ describeUpstream("the talos provider's releases", () => {
       );
       rig.project.writeStackFile("quick_override.tf.json", {});
 
-      await must(rig.terraform(["import", BOOTSTRAP, "done"]));
-      await rig.apply();
+      await importAsTheManualSays(rig, BOOTSTRAP);
       expect(rig.talos.calls.filter(({ call }) => call === "bootstrap")).toHaveLength(1);
       expect(rig.talos.calls.filter(({ rebooted, mode }) => rebooted || mode === "staged")).toEqual([]);
       expect((await talosctl(rig, ["version", "--short", "--nodes", "192.168.30.34"])).stdout).toContain(version);
@@ -38,4 +48,13 @@ describeUpstream("the talos provider's releases", () => {
       await unprotectAndDestroy(rig);
     },
   );
+
+  test("the manual's import gives an empty state the saved secrets", async () => {
+    rig = await Rig.start({ name: "saved", variables: JSON.stringify(SMALL) });
+    await must(run("talosctl", ["gen", "secrets"], { cwd: rig.project.dir }));
+    await importAsTheManualSays(rig, "talos_machine_secrets.talos_secrets");
+    const saved = parse(readFileSync(join(rig.project.dir, "secrets.yaml"), "utf8"));
+    expect(rig.talos.controlPlanes[0]!.running!.cluster.ca).toEqual(saved.certs.k8s);
+    await checkPlanIsEmpty(rig);
+  });
 });
