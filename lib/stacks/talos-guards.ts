@@ -7,8 +7,8 @@ import type { TalosCluster } from "../modules/talos/cluster";
 import { CountGuard } from "../terraform/count-guard";
 import { hcl } from "../terraform/expressions";
 import { Guard } from "../terraform/guard";
-import { TerraformData } from "../terraform/providers/terraform-data";
 import { LEAVE_ETCD } from "../terraform/quorum-check";
+import { Target } from "../terraform/target";
 
 /** What keeps a Talos cluster from losing a control plane or its secret patches, and what gets one out of a bad patch. */
 
@@ -56,5 +56,5 @@ export function skipKubernetesApi(stack: Construct): string {
 /** The target of a run that applies only the machine configs. It brings along the checks that come after the machines. */
 export function addConfigsTarget(stack: Construct, cluster: TalosCluster, checks: ITerraformDependable[] = []): void {
   const guards = stack.node.findAll().flatMap((child) => (child instanceof Guard ? [child.resource] : []));
-  new TerraformData(stack, "talos_configs", {}, { dependsOn: [cluster.configApplies, ...guards, ...checks] });
+  new Target(stack, "talos_configs", [cluster.configApplies, ...guards, ...checks]);
 }

@@ -45,7 +45,10 @@ describeUpstream("editing a deployed Proxmox cluster", () => {
   });
 
   test("so do a new role or address", async () => {
-    const nodes = { "wn-01": { role: "control-plane" }, "cp-02": { address: "192.168.30.44/24" } };
+    const nodes = {
+      "wn-01": { role: "control-plane", data_volume_size: 50 },
+      "cp-02": { address: "192.168.30.44/24" },
+    };
     const { error } = await rig().planEdit(await withNodes(rig(), nodes));
     expect(error).toMatch(/Node wn-01 cannot change [^:]+: role was "worker" and is now "control-plane"/);
     expect(error).toMatch(/Node cp-02 cannot change [^:]+: address was "192.168.30.32\/24" and is now "192.168.30.44/);

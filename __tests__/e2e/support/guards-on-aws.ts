@@ -20,12 +20,14 @@ export function guardsHoldOnAws(rig: () => Rig) {
   });
 
   test("the command for a locked-out administrator changes access, and nothing that is pinned or in use", async () => {
-    const moved = { allowed_admin_cidrs: ["198.51.100.0/24"] };
-    const changed = Object.keys(realChanges(await rig().planEdit(moved, LOCKED_OUT)));
-    expect(new Set(changed.map((address) => address.split(".")[0]))).toEqual(
-      new Set(["aws_vpc_security_group_ingress_rule"]),
-    );
-    const error = await errorOf({ ...moved, vpc_cidr: "10.1.0.0/16", availability_zones: ["eu-west-1a"] }, LOCKED_OUT);
+    await rig().edit({ allowed_admin_cidrs: ["198.51.100.0/24"] });
+    const changed = Object.keys(realChanges(await rig().plan(LOCKED_OUT)));
+    expect(changed.filter((address) => !address.startsWith("aws_vpc_security_group_ingress_rule."))).toEqual([]);
+    await rig().apply(["rig.tfplan"]);
+    const { SecurityGroupRules: rules } = await clients(rig()).ec2.describeSecurityGroupRules({});
+    const admitted = rules!.map(({ CidrIpv4 }) => CidrIpv4).filter((cidr) => /^(198|203)\./.test(cidr ?? ""));
+    expect(admitted).toEqual(Array(3).fill("198.51.100.0/24"));
+    const error = await errorOf({ vpc_cidr: "10.1.0.0/16", availability_zones: ["eu-west-1a"] }, LOCKED_OUT);
     expect(error).toContain('vpc_cidr cannot change on a deployed cluster: it was "10.0.0.0/16"');
     expect(error).toContain("Node cp-02 is in eu-west-1b, which is no longer listed");
   });

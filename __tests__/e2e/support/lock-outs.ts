@@ -106,6 +106,8 @@ export function neverLocksOut(rig: () => Rig) {
   test("talosctl reaches no node unless it is given one", async () => {
     await expect(talosctl(rig(), ["reset", "--wait=false"])).rejects.toThrow("nodes are not set");
     expect(rig().talos.calls).toEqual([]);
-    expect((await talosctl(rig(), ["--nodes", controlPlanes[0]!, "etcd", "members"])).stdout).toContain("cp-01");
+    expect((await talosctl(rig(), ["--nodes", controlPlanes[0]!, "etcd", "members"])).stdout).toContain(
+      controlPlanes[1],
+    );
   });
 }

@@ -12,7 +12,7 @@ import { byRole, type ByRole } from "../../core/nodes";
 import { problem, type Problem } from "../../core/problems";
 import { hcl } from "../../terraform/expressions";
 import { checkProps } from "../../terraform/props";
-import { TerraformData } from "../../terraform/providers/terraform-data";
+import { Target } from "../../terraform/target";
 import { ExistingVpc, type ExistingVpcSettings } from "./existing-vpc";
 import { identityProblems } from "./identity";
 import { SecurityGroups } from "./security-groups";
@@ -182,7 +182,7 @@ export class Network extends Construct implements NodeNetwork, LoadBalancerNetwo
     this.namesNodesById = Boolean(existingVpc);
     this.internalLoadBalancer = internalLoadBalancer;
     this.loadBalancerSubnetIds = Object.values(internalLoadBalancer ? this.privateSubnetIds : this.vpc.publicSubnetIds);
-    this.ready = new TerraformData(this, "ready", {}, { dependsOn: [...this.vpc.routing, ...rules] });
+    this.ready = new Target(this, "ready", [...this.vpc.routing, ...rules]);
   }
 
   get loadBalancerSecurityGroupId(): string {
