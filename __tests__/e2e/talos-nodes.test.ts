@@ -74,7 +74,10 @@ describe("in maintenance mode", () => {
     await output(apply(WORKER, "worker"));
     expect(cluster.configuredNodes().map(({ address }) => address)).toEqual([CP1, CP2, CP3, WORKER]);
     expect(await output(`version --short -e ${WORKER} -n ${WORKER}`)).toMatch(/Server:.*v1\.12\.11/s);
-    expect(await refusal(apply(CP1))).toContain("certificate required");
+    const calls = cluster.calls.length;
+    // Under TLS 1.3 the client may write before it has read the server's alert.
+    expect(await refusal(apply(CP1))).toMatch(/certificate required|code = Unavailable/);
+    expect(cluster.calls).toHaveLength(calls);
   });
 });
 
