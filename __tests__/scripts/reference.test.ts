@@ -1,5 +1,5 @@
 import Ajv from "ajv";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { environmentFiles, stackNameOf } from "../../lib/config/load";
 import { PLATFORMS } from "../../lib/config/platforms";
@@ -15,19 +15,27 @@ test.each(Object.keys(files))("%s is what `npm run generate` writes", (file) => 
   expect(readFileSync(join(__dirname, "../..", file), "utf8")).toBe(files[file]);
 });
 
-test.each(Object.entries(PLATFORMS))("the page lists each variable of %s once, and no other", (name, { variables }) => {
-  const sections = files["docs/variables.md"]!.split(/^## /m).filter(
-    (text) => text.startsWith("Every platform") || text.startsWith(`Platform \`${name}\``),
-  );
-  const listed = [...sections.join("").matchAll(/^\| `(\w+)` /gm)].map((match) => match[1]);
-  expect(listed.sort()).toEqual(["platform", ...Object.keys(variables)].sort());
+const index = files["docs/variables.md"]!;
+
+test("docs/variables has a page for each platform and no other, and the index links to each", () => {
+  const pages = Object.keys(PLATFORMS).map((name) => `${name}.md`);
+  expect(readdirSync(join(__dirname, "../../docs/variables")).sort()).toEqual(pages.sort());
+  for (const page of pages) expect(index).toContain(`](variables/${page})`);
 });
 
-test("the page gives defaults and nested settings", () => {
-  const page = files["docs/variables.md"];
-  expect(page).toContain("| `cluster_name` | string | required |");
-  expect(page).toContain("| `worker_pools.NAME.spot` | bool | `false` |");
-  expect(page).toContain("| `addons.NAME.values` | map(any) |  |");
+test.each(Object.entries(PLATFORMS))(
+  "the index and the page of %s list each of its variables once, and no other",
+  (name, { variables }) => {
+    const text = index + files[`docs/variables/${name}.md`];
+    const listed = [...text.matchAll(/^\| `(\w+)` /gm)].map((match) => match[1]);
+    expect(listed.sort()).toEqual(["platform", ...Object.keys(variables)].sort());
+  },
+);
+
+test("the pages give defaults and nested settings", () => {
+  expect(index).toContain("| `cluster_name` | string | required |");
+  expect(files["docs/variables/aws.md"]).toContain("| `worker_pools.NAME.spot` | bool | `false` |");
+  expect(files["docs/variables/aws.md"]).toContain("| `addons.NAME.values` | map(any) |  |");
 });
 
 test.each(environmentFiles(ENVS).map(stackNameOf))("the JSON Schema accepts %s", async (name) => {

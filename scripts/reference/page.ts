@@ -47,35 +47,54 @@ function variablesOf({ properties = {}, required = [] }: Field): string[] {
     .map(([name, field]) => rowsOf(name, field, required.includes(name)).join("\n"));
 }
 
-function section(heading: string, rows: readonly string[]): string {
-  return [`## ${heading}`, "", "| Variable | Type | Default | Meaning |", "| --- | --- | --- | --- |", ...rows].join(
-    "\n",
+/** Prettier would pad every row to the longest, so that one new description changed them all. */
+function table(rows: readonly string[]): string {
+  const header = ["<!-- prettier-ignore -->", "| Variable | Type | Default | Meaning |", "| --- | --- | --- | --- |"];
+  return [...header, ...rows].join("\n");
+}
+
+/** The first line of every generated page. */
+export const GENERATED = "<!-- Made by `npm run generate` from the variables' schemas. Edit those. -->";
+
+const NOTATION =
+  "`NAME` stands for a key of the map. A setting marked as required is needed only once the object around it is given.";
+
+const page = (...blocks: string[]): string => `${[GENERATED, ...blocks].join("\n\n")}\n`;
+
+function indexPage(shared: readonly string[]): string {
+  const platform = { enum: PLATFORM_NAMES, default: DEFAULT_PLATFORM, description: "Where the cluster runs." };
+  return page(
+    "# Variables",
+    "A file may set the variables of [every platform](#every-platform), and those on the page of its own platform:",
+    PLATFORM_NAMES.map((name) => `- [\`platform = "${name}"\`](variables/${name}.md)`).join("\n"),
+    `[Variables files](variables-files.md) explains the syntax. For completion in an editor, give a \`.tfvars.json\` file a
+\`"$schema"\` key with the path of [variables.schema.json](../variables.schema.json), which is also in the package. The
+schema validates names and types; synth validates the values too.`,
+    "## Every platform",
+    NOTATION,
+    table([...rowsOf("platform", platform), ...shared]),
   );
 }
 
-const INTRODUCTION = `<!-- Made by \`npm run generate\` from the schemas in lib/config. Edit those. -->
+function platformPage(name: string, rows: readonly string[]): string {
+  return page(
+    `# Variables for \`platform = "${name}"\``,
+    "A file for this platform may set these variables, and those of [every platform](../variables.md#every-platform).",
+    NOTATION,
+    table(rows),
+  );
+}
 
-# Variables
-
-A file may set the variables of [every platform](#every-platform) and those of its own: ${PLATFORM_NAMES.map((name) => `[${name}](#platform-${name})`).join(", ")}.
-\`NAME\` stands for a key of the map. A setting marked as required is needed only once the object around it is given.
-[variables-files.md](variables-files.md) has the syntax.
-
-For completion in an editor, give a \`.tfvars.json\` file a \`"$schema"\` key with the path of
-[variables.schema.json](../variables.schema.json), which is also in the package. It checks names and types; synth checks the
-values too.`;
-
-export function variablesPage(): string {
+/** The index, with the variables that are alike on every platform, and a page for each platform, by path in docs/. */
+export function variablesPages(): Record<string, string> {
   const platforms = PLATFORM_NAMES.map((name) => ({ name, variables: variablesOf(fieldsOf(name)) }));
   const shared = (platforms[0]?.variables ?? []).filter((rows) =>
     platforms.every(({ variables }) => variables.includes(rows)),
   );
-  const platform = { enum: PLATFORM_NAMES, default: DEFAULT_PLATFORM, description: "Where the cluster runs." };
-  const sections = platforms.map(({ name, variables }) =>
-    section(
-      `Platform \`${name}\``,
-      variables.filter((rows) => !shared.includes(rows)),
-    ),
-  );
-  return `${[INTRODUCTION, section("Every platform", [...rowsOf("platform", platform), ...shared]), ...sections].join("\n\n")}\n`;
+  const pages: Record<string, string> = { "variables.md": indexPage(shared) };
+  for (const { name, variables } of platforms) {
+    const own = variables.filter((rows) => !shared.includes(rows));
+    pages[`variables/${name}.md`] = platformPage(name, own);
+  }
+  return pages;
 }
