@@ -26,3 +26,4 @@ dependencies:
   - openssl=3
   - talosctl=1.12.6
   - checkov=3.2
+  - actionlint=1.7

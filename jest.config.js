@@ -7,6 +7,6 @@ module.exports = {
   maxWorkers: "100%",
   // No test is about speed, and a busy machine must not fail one.
   testTimeout: 60_000,
-  // Transpile only: `npm run typecheck` judges the types.
+  // Transpile only: `npm run typecheck` checks the types.
   transform: { "\\.ts$": ["@swc/jest", { jsc: { target: "es2022" } }] },
 };

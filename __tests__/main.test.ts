@@ -46,3 +46,10 @@ test("a bad file changes no output", async () => {
   expect(failure.stderr).toMatch(/^error: envs\/zz.tfvars: line 1: [^\n]+\n$/);
   expect(output(one)).toEqual(earlier);
 }, 300_000);
+
+test("npx clusters, the command that messages print, runs in a clone", async () => {
+  const { stdout } = await exec("npx", ["--offline", "clusters", "describe", "aws"], ROOT, {
+    npm_config_cache: join(one, "npm-cache"),
+  });
+  expect(stdout).toContain("## Cluster `demo-aws`");
+}, 300_000);

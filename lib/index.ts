@@ -1,57 +1,42 @@
 export { printWarnings, runReportingErrors } from "./cli/report";
 
-export { defineEnvironment, type Environment } from "./config/environment";
-export { loadEnvironmentFiles, loadEnvironments } from "./config/load";
+export { Addon } from "./compat/modules/addons/addon";
+export { remoteAutoscalerStatements } from "./compat/modules/aws/policies/remote";
+export { RemoteClusterAutoscaler } from "./compat/modules/addons/remote-controllers";
 
-export type { AddonOverrides } from "./core/addons";
-export type { EksAddonOverrides } from "./core/aws/eks";
-export type { HealthCheck } from "./core/aws/health-checks";
-export type { ControllerName } from "./core/aws/metrics-ports";
-export type { AwsNode } from "./core/aws/nodes";
-export type { ClusterIdentity } from "./core/aws/tags";
-export type { BackendSettings } from "./core/backend";
-export { withGpus } from "./core/gpu";
-export type { Thresholds } from "./core/headroom";
-export { UNREGISTERED_TAINT, type KarpenterPool, type PoolLimits } from "./core/karpenter";
 export type { Cni, KubernetesAccess, Taint } from "./core/kubernetes";
-export type { BondMode, Lan } from "./core/lan";
-export type { Disk, DiskSelector } from "./core/metal/disks";
-export type { Inventory, Pxe, Server } from "./core/metal/inventory";
 export { countedNodes, type NodeRole, type Nodes } from "./core/nodes";
-export type { MachineLabels, MachineSet } from "./core/omni/template";
-export type { WorkerPool } from "./core/pools";
+export type { Port } from "./core/ports";
 export { InputError } from "./core/problems";
-export type { Protection } from "./core/protection";
-export { vmMacAddress, type ProxmoxNode } from "./core/proxmox/vms";
-export { KUBESPAN_PATCH } from "./core/talos/kubespan";
-export { nodePort } from "./core/talos/node-ports";
-export type { ConfigPatch } from "./core/talos/patches";
-export type { TenantPool, TypeSelector } from "./core/vcluster/pools";
-export type { NodeProviderSettings, NodeTemplates, NodeType } from "./core/vcluster/providers";
-export type { TenantSettings } from "./core/vcluster/tenants";
 
-export { Addon, ON_CONTROL_PLANES, type AddonProps, type OwnIdentity, type Placement } from "./modules/addons/addon";
-export { AwsCloudController, type AwsCloudControllerProps } from "./modules/addons/aws-cloud-controller";
+export { loadEnvironmentFiles, loadEnvironments } from "./environments/load";
+export { defineEnvironment } from "./environments/validate";
+
+export type { BurstParts } from "./features/bursting/build";
+
+export {
+  AwsCloudController,
+  RemoteCloudController,
+  type AwsCloudControllerProps,
+  type RemoteCloudControllerProps,
+  type RemoteControllerProps,
+} from "./modules/addons/aws-cloud-controller";
 export { AwsKeySecret, type AwsKeySecretProps } from "./modules/addons/aws-key";
 export {
   AwsLoadBalancerController,
   type AwsLoadBalancerControllerProps,
 } from "./modules/addons/aws-load-balancer-controller";
+export type { AddonOverrides, AddonProps } from "./modules/addons/chart";
 export { Cilium, type CiliumProps } from "./modules/addons/cilium";
 export { ClusterAutoscaler, type ClusterAutoscalerProps } from "./modules/addons/cluster-autoscaler";
 export { Headroom, type HeadroomPool, type HeadroomProps } from "./modules/addons/headroom";
-export { Karpenter, KarpenterCrds, type KarpenterProps } from "./modules/addons/karpenter";
-export { KarpenterNodePool, type KarpenterNodePoolProps, type TalosBoot } from "./modules/addons/karpenter-pool";
+export { Karpenter, KarpenterCrds, type KarpenterProps } from "./modules/addons/karpenter/controller";
+export { KarpenterNodePool, type KarpenterNodePoolProps, type TalosBoot } from "./modules/addons/karpenter/pool";
 export { NodeDeletionPolicy } from "./modules/addons/node-deletion-policy";
 export { NvidiaDevicePlugin, type NvidiaDevicePluginProps } from "./modules/addons/nvidia-device-plugin";
 export { KubernetesObjects, type KubernetesObject, type KubernetesObjectsProps } from "./modules/addons/objects";
-export {
-  RemoteCloudController,
-  RemoteClusterAutoscaler,
-  type RemoteCloudControllerProps,
-  type RemoteControllerProps,
-} from "./modules/addons/remote-controllers";
 export { PodCheck } from "./modules/addons/pod-check";
+export { ON_CONTROL_PLANES, type OwnIdentity, type Placement } from "./modules/addons/pods";
 export { SpotHandler } from "./modules/addons/spot-handler";
 
 export { TalosImages, type TalosImagesProps } from "./modules/aws/ami";
@@ -63,29 +48,45 @@ export { ManagedAddon, type ManagedAddonProps } from "./modules/aws/eks/addons";
 export { EksCluster, type EksClusterProps } from "./modules/aws/eks/cluster";
 export { ManagedNodeGroup, type ManagedNodeGroupProps } from "./modules/aws/eks/node-group";
 export { EksNodeRole, PodRole } from "./modules/aws/eks/roles";
+export type { EksAddonOverrides } from "./modules/aws/eks/rules";
 export type { ExistingVpcSettings } from "./modules/aws/existing-vpc";
 export { Iam, type IamProps } from "./modules/aws/iam";
 export { LoadBalancer, type LoadBalancerProps } from "./modules/aws/loadbalancer";
 export { Network, type LoadBalancerNetwork, type NetworkProps, type NodeNetwork } from "./modules/aws/network";
 export { karpenterStatements } from "./modules/aws/policies/karpenter";
-export { remoteAutoscalerStatements, remoteCloudControllerStatements } from "./modules/aws/policies/remote";
+export { remoteCloudControllerStatements } from "./modules/aws/policies/remote";
+export type { HealthCheck } from "./modules/aws/rules/load-balancer";
+export { UNREGISTERED_TAINT, type KarpenterPool, type PoolLimits } from "./modules/aws/rules/karpenter";
+export { nodePort } from "./modules/aws/rules/load-balancer";
+export type { AwsNode } from "./modules/aws/rules/nodes";
+export type { ClusterIdentity } from "./modules/aws/rules/tags";
 export { InterruptionQueue, Sqs, type SqsProps } from "./modules/aws/sqs";
 export { ControllerUser, type ControllerUserProps } from "./modules/aws/user";
 
 export { BootFiles, type BootFilesProps } from "./modules/metal/boot-files";
+export type { Inventory, Pxe, Server } from "./modules/metal/inventory";
 export { Servers, type ServersProps } from "./modules/metal/servers";
 
 export { OmniClasses, type OmniClassesProps } from "./modules/omni/classes";
 export { OmniCluster, type OmniClusterProps } from "./modules/omni/cluster";
+export type { MachineLabels, MachineSet } from "./modules/omni/template";
 export { TerminatedMachines, type TerminatedMachinesProps } from "./modules/omni/terminated";
 
+export { withGpus } from "./modules/pools/gpu";
+export type { WorkerPool } from "./modules/pools/pool";
+export type { Thresholds } from "./modules/pools/thresholds";
+
+export { vmMacAddress, type ProxmoxNode } from "./modules/proxmox/rules";
 export { ProxmoxVms, type ProxmoxVmsProps } from "./modules/proxmox/vms";
 
 export { TalosCluster, type Machine, type TalosClusterProps } from "./modules/talos/cluster";
-export { installDiskPatch } from "./modules/talos/install";
+export type { ConfigPatch } from "./modules/talos/config-patch";
+export type { Disk, DiskSelector } from "./modules/talos/disks";
+export { KUBESPAN_PATCH } from "./modules/talos/kubespan";
+export type { BondMode, Lan } from "./modules/talos/lan";
 export { TalosConfigs, type TalosConfigsProps } from "./modules/talos/machine-configs";
 export { networkPatches, type NodeLinks } from "./modules/talos/network";
-export { dataVolumePatch, diskOfSize } from "./modules/talos/patches";
+export { dataVolumePatch, diskOfSize, installDiskPatch } from "./modules/talos/patches";
 export { SuppliedWorkerConfig, type SuppliedWorkerConfigProps } from "./modules/talos/supplied-config";
 export { talconfigYaml, type Talconfig } from "./modules/talos/talconfig";
 
@@ -93,17 +94,23 @@ export { AzureIdentity, type AzureIdentityProps } from "./modules/vcluster/azure
 export type { Credentials } from "./modules/vcluster/credentials";
 export { NodeProvider, type NodeProviderProps } from "./modules/vcluster/node-provider";
 export { VclusterPlatform, type VclusterPlatformProps } from "./modules/vcluster/platform";
+export type { TenantPool, TypeSelector } from "./modules/vcluster/rules/pools";
+export type { NodeProviderSettings, NodeTemplates, NodeType } from "./modules/vcluster/rules/providers";
+export type { TenantSettings } from "./modules/vcluster/rules/tenants";
 export { Tenant, type TenantProps } from "./modules/vcluster/tenant";
 
-export { createStack } from "./stacks";
-export type { BurstParts } from "./stacks/burst-parts";
-export { EksStack } from "./stacks/eks";
-export { MetalStack } from "./stacks/metal";
-export { ProxmoxStack } from "./stacks/proxmox";
-export { TalosAwsStack } from "./stacks/talos-aws";
-export { ManualAwsStack } from "./stacks/talos-aws-manual";
-export { OmniAwsStack } from "./stacks/talos-aws-omni";
+export { createStack, type Environment } from "./platforms";
+export { EksStack } from "./platforms/eks/build";
+export { MetalStack } from "./platforms/metal/build";
+export { ProxmoxStack } from "./platforms/proxmox/build";
+export { ManualAwsStack } from "./platforms/talos-aws/build/manual";
+export { OmniAwsStack } from "./platforms/talos-aws/build/omni";
+export { TalosAwsStack } from "./platforms/talos-aws/build/terraform";
 
+export type { ClusterSpec } from "./spec/cluster";
+
+export type { BackendSettings } from "./terraform/backend";
+export type { Protection } from "./terraform/protection";
 export { AzureProviders } from "./terraform/providers/azure";
 export { ProxmoxProvider } from "./terraform/providers/proxmox";
 export { ClusterStack, type ClusterStackProps } from "./terraform/stack";

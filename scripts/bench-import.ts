@@ -1,6 +1,6 @@
 /**
  * `npm run bench:import [-- GIB...]`: the peak memory of `clusters image import` for images of several sizes. The real
- * command runs against one loopback server, which plays the Image Factory and an AWS that discards every block.
+ * command runs against one loopback server, which emulates the Image Factory and an AWS that discards every block.
  */
 import { spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
@@ -65,10 +65,10 @@ async function measure(gib: number, dir: string): Promise<number> {
   const server = serve(await pack(gib), () => blocks++);
   await once(server, "listening");
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  const command = ["lib/cli/clusters.ts", "image", "import", join(dir, "bench.tfvars"), "--factory", url];
+  const command = ["loader/clusters.js", "image", "import", join(dir, "bench.tfvars"), "--factory", url];
   // Nothing is inherited, so no real profile is within reach.
   const env = { HOME: dir, AWS_ENDPOINT_URL: url, AWS_ACCESS_KEY_ID: "bench", AWS_SECRET_ACCESS_KEY: "bench" };
-  const child = spawn(process.execPath, ["--require", "tsx/cjs", "--require", join(dir, "peak.js"), ...command], {
+  const child = spawn(process.execPath, ["--require", join(dir, "peak.js"), ...command], {
     cwd: join(__dirname, ".."),
     env,
   });

@@ -1,6 +1,6 @@
 /** `npm run bench [-- RUNS]`: times the app command of cdktf.json against a script that only loads cdktf. */
 import { spawnSync } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -51,11 +51,10 @@ function awsWith(workers: number, pools: number): string {
 function main(): void {
   const report = `require("fs").writeFileSync(${JSON.stringify(usageFile)}, JSON.stringify(process.resourceUsage()))`;
   writeFileSync(probe, `process.on("exit", () => ${report});`);
-  const shipped = join(scratch, "shipped");
-  mkdirSync(shipped);
-  cpSync(join(ROOT, "envs"), shipped, { recursive: true });
+  const shipped = join(ROOT, "envs");
   const cases: [name: string, command: string, envsDir: string][] = [
     ['`require("cdktf")`', `node -e "require('cdktf')"`, ""],
+    ["One environment", APP, folderOf([AWS])],
     [`The ${readdirSync(shipped).length} shipped environments`, APP, shipped],
     ["10 environments", APP, copiesOfAws(10)],
     ["100 environments", APP, copiesOfAws(100)],

@@ -1,28 +1,17 @@
 /** `npm run build`: compiles lib/ to dist/, as JavaScript with declarations. */
-import { transformFileSync, type ModuleConfig } from "@swc/core";
 import { execFileSync } from "node:child_process";
-import { chmodSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { compileLazily } from "../loader/compile";
 
 const ROOT = join(__dirname, "..");
 const dist = join(ROOT, "dist");
 
-/** Each import is loaded at its first use, so a construct costs only the provider modules that it builds with. */
-const LAZY_COMMONJS = {
-  type: "commonjs",
-  lazy: { patterns: [".*"] },
-  // Lets ES modules import our exports by name.
-  exportInteropAnnotation: true,
-} as unknown as ModuleConfig; // swc's declarations lack both settings
-
 rmSync(dist, { recursive: true, force: true });
 for (const file of readdirSync(join(ROOT, "lib"), { recursive: true, encoding: "utf8" })) {
   if (!file.endsWith(".ts")) continue;
-  const { code } = transformFileSync(join(ROOT, "lib", file), {
-    swcrc: false,
-    jsc: { target: "es2022", parser: { syntax: "typescript" } },
-    module: LAZY_COMMONJS,
-  });
+  const source = join(ROOT, "lib", file);
+  const { code } = compileLazily(readFileSync(source, "utf8"), source);
   const target = join(dist, file.replace(/\.ts$/, ".js"));
   mkdirSync(dirname(target), { recursive: true });
   writeFileSync(target, code);

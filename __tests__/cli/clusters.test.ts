@@ -8,7 +8,7 @@ const dir = mkdtempSync(join(tmpdir(), "clusters-"));
 afterAll(() => rmSync(dir, { recursive: true }));
 
 function clusters(args: string[], input?: string | Buffer, nodeArgs: string[] = []) {
-  const command = [...nodeArgs, "--require", "tsx/cjs", "lib/cli/clusters.ts", ...args];
+  const command = [...nodeArgs, "loader/clusters.js", ...args];
   return spawnSync(process.execPath, command, { cwd: join(__dirname, "../.."), input, encoding: "utf8" });
 }
 

@@ -1,6 +1,6 @@
 import { describeEnvironment } from "../../lib/cli/describe";
-import { defineEnvironment } from "../../lib/config/environment";
-import { environmentFiles, stackNameOf } from "../../lib/config/load";
+import { environmentFiles, stackNameOf } from "../../lib/config/files";
+import { defineEnvironment } from "../../lib/environments/validate";
 import { clusters } from "../support/cli";
 import { folderWith } from "../support/folders";
 import { AWS, ENVS, shipped } from "../support/variables";
@@ -65,3 +65,17 @@ test("the command prints the page", async () => {
   const { stdout } = await clusters(folderWith(), "describe", "aws", "--envs", ENVS);
   expect(stdout).toContain("## Cluster `demo-aws`");
 }, 300_000);
+
+test("pools are counted under manual management too", () => {
+  const worker_pools = { general: { instance_types: ["m6i.large"], min_size: 2, max_size: 7 } };
+  expect(page({ ...AWS, talos_management: "manual", worker_count: 0, worker_pools })).toContain(
+    "| Nodes of pool `general`: `m6i.large` | 2 | 7 |",
+  );
+});
+
+test("a Karpenter pool with max_size shows that number", () => {
+  const worker_pools = { few: { instance_types: ["m6i.large"], max_size: 4 } };
+  const text = page({ ...AWS, autoscaler: "karpenter", worker_count: 0, worker_pools });
+  expect(text).toContain("| Nodes of pool `few`: `m6i.large` | 0 | 4 |");
+  expect(text).not.toContain("${");
+});

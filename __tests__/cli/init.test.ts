@@ -2,8 +2,8 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { parse } from "yaml";
 import { runInit } from "../../lib/cli/init/run";
-import { loadEnvironments } from "../../lib/config/load";
-import { PLATFORMS } from "../../lib/config/platforms";
+import { loadEnvironments } from "../../lib/environments/load";
+import { PLATFORMS } from "../../lib/platforms";
 import { contentsOf } from "../support/cli";
 import { folderWith } from "../support/folders";
 
@@ -18,7 +18,7 @@ function init(dir: string, platform = "aws") {
 }
 afterEach(() => jest.restoreAllMocks());
 
-test.each(Object.keys(PLATFORMS))("a project on %s has one sound environment", async (platform) => {
+test.each(Object.keys(PLATFORMS))("a project on %s has one valid environment", async (platform) => {
   const dir = join(folderWith(), "new/project");
   init(dir, platform);
   expect(await loadEnvironments(join(dir, "envs"))).toMatchObject([{ name: platform, platform }]);

@@ -1,4 +1,4 @@
-import { loadEnvironments } from "../../lib/config/load";
+import { loadEnvironments } from "../../lib/environments/load";
 import { folderWith } from "../support/folders";
 import { errors, shipped, synth, warnings } from "../support/variables";
 import { CREATED_IN_AZURE, EVERY_SETTING, withAutoNodes } from "../support/vcluster";

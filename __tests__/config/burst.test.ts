@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { loadEnvironmentFiles } from "../../lib/config/load";
+import { loadEnvironmentFiles } from "../../lib/environments/load";
 import { folderWith } from "../support/folders";
 import { BURST, HYBRID, POOL, SITES, withPool } from "../support/hybrid";
 import { METAL, PROXMOX, withNode } from "../support/on-premises";
@@ -18,9 +18,9 @@ describe.each(SITES)("on %s", (_, site) => {
 
   test("pools without KubeSpan or a region are refused, along with their own faults", () => {
     expect(errors({ ...site, worker_pools: { extra: { ...POOL, min_size: 4 } } })).toEqual([
-      "enable_kubespan: worker_pools are in AWS, and join only over KubeSpan; set this to true",
       "region: missing; worker_pools are in AWS, so name their region",
       "worker_pools.extra.max_size = 3: below the minimum of 4; raise it or lower the minimum",
+      "enable_kubespan: worker_pools are in AWS, and join only over KubeSpan; set this to true",
     ]);
   });
 
@@ -52,14 +52,17 @@ test.each<[object, RegExp]>([
   [{ ...withPool({ max_size: 13 }), pod_cidr: "10.244.0.0/20" }, /^pod_cidr.* room for 16 nodes.* can reach 17/],
   [{ ...withPool({ max_size: 28 }), vpc_cidr: "10.0.0.0/23" }, /^vpc_cidr.* hold 27 nodes.* can reach 28/],
   [{ vpc_cidr: "10.244.0.0/16" }, /^pod_cidr: 10.244.0.0\/16 overlaps vpc_cidr/],
-  [{ talos_ami: AMI, worker_pools: { a: POOL, b: ARM } }, /^talos_ami.* both pool a \(amd64\) and pool b \(arm64\)/],
+  [
+    { talos_ami: AMI, worker_pools: { a: POOL, b: ARM } },
+    /^talos_ami.* both pool a \(m6i.large, amd64\) and pool b \(m7g.large, arm64\)/,
+  ],
   [{ tags: { Name: "x" } }, /^tags.Name = "x": AWS or the cluster's controllers depend on this key/],
   [{ site_cidrs: ["192.168.7.7"] }, /^site_cidrs\[0].* add a prefix length/],
   [{ site_cidrs: Array.from({ length: 60 }, (_, n) => `192.168.7.${n}/32`) }, /^site_cidrs: 60 ranges do not fit/],
   [{ existing_vpc: VPC }, /^existing_vpc.public_subnet_ids: list one subnet in each zone/],
   [
     { existing_vpc: { ...VPC, public_subnet_ids: ["subnet-0a1b2c3d", "subnet-1a1b2c3d"] } },
-    /^existing_vpc.public_subnet_ids: 2 subnets for the availability_zones eu-west-1a;/,
+    /^existing_vpc.public_subnet_ids: 2 subnets for 1 availability_zones;/,
   ],
   [
     { existing_vpc: { ...VPC, public_subnet_ids: ["subnet-0a1b2c3d"] }, vpc_cidr: "10.1.0.0/16" },

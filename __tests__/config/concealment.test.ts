@@ -2,6 +2,7 @@ import { Testing } from "cdktf";
 import { join } from "node:path";
 import { ClusterStack, loadEnvironmentFiles, TalosConfigs } from "../../lib";
 import { readOverrides, type OverrideArgument } from "../../lib/config/overrides";
+import { VARIABLE_SHAPES } from "../../lib/platforms";
 import { folderWith } from "../support/folders";
 import { AWS, errors, shipped } from "../support/variables";
 
@@ -16,7 +17,7 @@ function expectConcealed(message: string, words: string) {
 async function load(files: Record<string, string>, args: OverrideArgument[] = []) {
   const dir = folderWith(files);
   const paths = Object.keys(files).map((name) => join(dir, name));
-  return loadEnvironmentFiles(paths, { names: [], overrides: await readOverrides(args) });
+  return loadEnvironmentFiles(paths, { names: [], overrides: await readOverrides(args, VARIABLE_SHAPES) });
 }
 
 const refusal = (...args: Parameters<typeof load>) => load(...args).then(() => "accepted", String);

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { parse, stringify } from "yaml";
-import { findSecrets } from "../../lib/config/secrets/find";
+import { findSecrets } from "../../lib/features/secrets/find";
 import { METAL, PROXMOX } from "../support/on-premises";
 import { describeUpstream, readUpstream } from "../support/upstream";
 import { AWS, errors, shipped, synth, warnings } from "../support/variables";

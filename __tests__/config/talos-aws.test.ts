@@ -54,7 +54,7 @@ test.each<[object, string]>([
   [{ vpc_cidr: "10.0.0.0/8" }, "use a prefix length from /16 to /23"],
   [{ vpc_cidr: "169.254.0.0/16" }, "overlaps the reserved range"],
   [pool({ max_size: 300 }), "pod_cidr: 10.244.0.0/16 has room for 256 nodes, and the cluster can reach 303"],
-  [{ vpc_cidr: "10.0.0.0/23", worker_count: 100 }, "the private subnets hold 81 nodes"],
+  [{ vpc_cidr: "10.0.0.0/23", worker_count: 100 }, "the subnets hold 81 nodes"],
   [{ allowed_admin_cidrs: ["198.18.0.7"] }, "add a prefix length, as in 198.18.0.7/32"],
   [{ allowed_admin_cidrs: Object.keys(many(20, (n) => [`10.9.${n}.0/24`, 0])) }, "merge them into 19 or fewer"],
   [{ cluster_endpoint_host: "https://k8s.corp.net" }, "with no scheme or port"],

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { zoneRanges } from "../../lib/core/aws/subnets";
+import { zoneRanges } from "../../lib/modules/aws/rules/network";
 import { cidrRule, contains, overlaps, prefixLength, subnet } from "../../lib/core/cidr";
 
 test.each([

@@ -1,9 +1,9 @@
 import fc from "fast-check";
-import { resourceName } from "../../lib/core/aws/ids";
-import { alikeTypesRule, architectureOf, talosInstanceTypeRule } from "../../lib/core/aws/instance-types";
+import { resourceName } from "../../lib/modules/aws/rules/ids";
+import { alikeTypesRule, architectureOf, talosInstanceTypeRule } from "../../lib/modules/aws/rules/instance-types";
 import { compareNames } from "../../lib/core/collections";
 import { clusterNameRule } from "../../lib/core/names";
-import { schematicId } from "../../lib/core/talos/schematic";
+import { schematicId } from "../../lib/modules/talos/schematic";
 
 test("any accepted cluster name gives distinct names that a load balancer takes", () => {
   const names = fc

@@ -172,7 +172,7 @@ describe("with create_credentials", () => {
     expect(await validate()).toMatchObject({ valid: true, diagnostics: [] });
   });
 
-  test("the service principal keeps its rights until the provider is gone", async () => {
+  test("the service principal keeps its permissions until the provider is gone", async () => {
     const graph = await rig.graph();
     const secret = ["helm_release.provider_ms-azure", "helm_release.provider_ms-azure_credentials"];
     const types = Object.keys(rig.stack.resource).filter((type) => type.startsWith("azure"));

@@ -46,7 +46,7 @@ export function strictEbs(): Shim {
 
 /** The real command. It is always given a Factory, so that the default one is never asked. */
 export function startImport(rig: Rig, factoryUrl: string, args: string[]) {
-  const command = ["--require", "tsx/cjs", "lib/cli/clusters.ts", "image", "import", "--factory", factoryUrl, ...args];
+  const command = ["loader/clusters.js", "image", "import", "--factory", factoryUrl, ...args];
   return new Program(process.execPath, command, { cwd: CHECKOUT, env: rig.aws.env });
 }
 

@@ -26,10 +26,12 @@ if (!isReady) process.stderr.write("Skipping the package's tests: run `npm run t
     await must(bin("cdktf", "synth", "--output", "by-cdktf"));
     await must(bin("clusters", "synth", "--check", "--out", "by-cdktf"));
     await npm("run", "check");
-    expect((await must(bin("clusters", "describe", platform))).stdout).toContain("```mermaid");
+    expect((await must(run("npx", ["--offline", "clusters", "describe", platform], { cwd: dir }))).stdout).toContain(
+      "```mermaid",
+    );
   });
 
-  test("a stack of the user's own has sound types, and Terraform validates it", async () => {
+  test("a stack of the user's own has valid types, and Terraform validates it", async () => {
     writeFileSync(join(dir, "own.ts"), OWN_STACK);
     await npm("run", "typecheck");
     const env = { CDKTF_OUTDIR: folderWith() };

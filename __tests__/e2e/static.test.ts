@@ -1,11 +1,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
-import { environmentFiles, stackNameOf } from "../../lib/config/load";
+import { runInit } from "../../lib/cli/init/run";
+import { environmentFiles, stackNameOf } from "../../lib/config/files";
+import { folderWith } from "../support/folders";
 import { describeUpstream } from "../support/upstream";
 import { must, Rig, run, shippedVariables } from "./rig";
 import { CHECKOUT } from "./rig/tools";
-import { folderWith } from "../support/folders";
 
 /** Check ids, each with its reason and the blocks that it is waived for. */
 const WAIVERS: Record<string, { blocks: string[]; because: string }> = parse(
@@ -43,4 +44,11 @@ describeUpstream("the shipped stacks", () => {
     );
     expect([...found].sort()).toEqual(waived.sort());
   });
+});
+
+test("actionlint accepts this repository's workflow, and the one that init writes", async () => {
+  const project = folderWith();
+  runInit(project, { platform: "aws", package: "git+https://git.example.com/cdktf-clusters.git" });
+  const workflows = [join(CHECKOUT, ".github/workflows/ci.yml"), join(project, ".github/workflows/clusters.yml")];
+  expect(await run("actionlint", workflows)).toMatchObject({ code: 0, stdout: "" });
 });

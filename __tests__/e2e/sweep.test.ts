@@ -31,7 +31,7 @@ afterAll(() => rig?.stop());
 function start(variables: object, ...args: string[]) {
   const base = "platform" in variables ? {} : AWS;
   writeFileSync(join(envs, "it.tfvars.json"), JSON.stringify({ ...base, aws_profile: "ops", ...variables }));
-  const command = ["--require", "tsx/cjs", "lib/cli/clusters.ts", "sweep", "it", "--envs", envs, ...args];
+  const command = ["loader/clusters.js", "sweep", "it", "--envs", envs, ...args];
   return new Program(process.execPath, command, { cwd: CHECKOUT, env: rig.aws.env });
 }
 

@@ -1,8 +1,8 @@
 import Ajv from "ajv";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { environmentFiles, stackNameOf } from "../../lib/config/load";
-import { PLATFORMS } from "../../lib/config/platforms";
+import { environmentFiles, stackNameOf } from "../../lib/config/files";
+import { PLATFORMS } from "../../lib/platforms";
 import { referenceFiles } from "../../scripts/reference";
 import { AWS, ENVS, errors, shipped } from "../support/variables";
 

@@ -1,4 +1,4 @@
-import { strayCategories } from "../../lib/core/gpu";
+import { strayCategories } from "../../lib/modules/pools/gpu";
 import { EKS } from "../support/eks";
 import { AWS, synth, warnings } from "../support/variables";
 

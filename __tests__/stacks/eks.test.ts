@@ -1,4 +1,4 @@
-import { eksAmiType, groupRoll } from "../../lib/core/aws/eks";
+import { eksAmiType, groupRoll } from "../../lib/modules/aws/eks/rules";
 import { EKS_VERSIONS } from "../../lib/core/versions";
 import { EITHER_POOL, EKS, KARPENTER_POOL } from "../support/eks";
 import { strayValues } from "../support/helm-values";
@@ -99,7 +99,7 @@ test("without the load balancer controller there is no role for it", () => {
   expect(synth({ ...EKS, enable_lb_controller: false }).text).not.toMatch(/lb_controller|load-balancer/);
 });
 
-test("pools still wait for the controller's rights when the user installs the controller", () => {
+test("pools still wait for the controller's permissions when the user installs the controller", () => {
   const template = synth({ ...KARPENTER, addons: { karpenter: { enabled: false } } });
   expect(template.release("karpenter")).toBeUndefined();
   expect(template.at("helm_release.node_pool_p").depends_on).toContain("terraform_data.karpenter_provided");

@@ -1,9 +1,8 @@
 import { parse } from "yaml";
 import { defineEnvironment } from "../../lib";
 import { neededImages } from "../../lib/cli/image/needs";
-import { burstOf, type BurstVariables } from "../../lib/config/variables/burst";
-import { importedImageName } from "../../lib/core/aws/images";
-import { schematicId } from "../../lib/core/talos/schematic";
+import { importedImageName } from "../../lib/modules/aws/rules/images";
+import { schematicId } from "../../lib/modules/talos/schematic";
 import { strayValues } from "../support/helm-values";
 import { BURST, HYBRID, POOL, SITES, withPool } from "../support/hybrid";
 import { ACCOUNT, simulate } from "../support/iam";
@@ -94,7 +93,7 @@ test("workers upgrade with the aws installer, and with the cluster's extensions 
 test("the import makes exactly the images that the pools look for", () => {
   const worker_pools = { extra: POOL, arm: { ...POOL, instance_types: ["m7g.large"], talos_extensions: [] } };
   const file = { ...HYBRID, worker_pools, talos_extensions: ["siderolabs/iscsi-tools", "siderolabs/qemu-guest-agent"] };
-  const needs = neededImages(burstOf(defineEnvironment("site", file).variables as BurstVariables));
+  const needs = neededImages(defineEnvironment("site", file).spec, file.talos_version);
   expect(needs).toMatchObject([
     { users: ["arm"], architecture: "arm64", extensions: [] },
     { users: ["extra"], architecture: "amd64", extensions: ["siderolabs/iscsi-tools"] },

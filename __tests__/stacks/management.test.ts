@@ -1,7 +1,7 @@
 import { App, Testing } from "cdktf";
 import { parseAllDocuments } from "yaml";
 import { createStack, defineEnvironment, loadEnvironments } from "../../lib";
-import { nodePort } from "../../lib/core/talos/node-ports";
+import { nodePort } from "../../lib/modules/aws/rules/load-balancer";
 import { StackFiles } from "../../lib/terraform/stack-files";
 import { folderWith } from "../support/folders";
 import { AWS, errors, synth, warnings } from "../support/variables";

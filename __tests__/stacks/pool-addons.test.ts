@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { parse } from "yaml";
-import { idleNodes, placeholderRate, placeholdersPerNode } from "../../lib/core/headroom";
+import { idleNodes, placeholderRate, placeholdersPerNode } from "../../lib/modules/pools/thresholds";
 import { strayValues } from "../support/helm-values";
 import type { Template } from "../support/template";
 import { describeUpstream } from "../support/upstream";

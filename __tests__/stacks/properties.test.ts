@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describeEnvironment } from "../../lib/cli/describe";
-import { defineEnvironment } from "../../lib/config/environment";
-import { environmentFiles, stackNameOf } from "../../lib/config/load";
+import { environmentFiles, stackNameOf } from "../../lib/config/files";
 import { isMap } from "../../lib/core/collections";
+import { defineEnvironment } from "../../lib/environments/validate";
 import { fieldsOf } from "../../scripts/reference/fields";
 import type { Template } from "../support/template";
 import { ENVS, errors, shipped, synth } from "../support/variables";
@@ -103,7 +103,7 @@ const overlong = (template: Template) =>
   );
 
 test.each(environmentFiles(ENVS).map(stackNameOf))(
-  "valid variations of %s give sound stacks",
+  "valid variations of %s give valid stacks",
   async (name) => {
     const base = await shipped(name);
     let changed = 0;

@@ -102,7 +102,7 @@ test("Flannel keeps Talos's own CNI and kube-proxy", () => {
   expect(template.release("cilium")).toBeUndefined();
 });
 
-test("with a name of the user's own, nodes use it while Terraform dials the load balancer", () => {
+test("with a name of the user's own, nodes use it while Terraform connects to the load balancer", () => {
   const template = synth({ ...AWS, cluster_endpoint_host: "K8s.Corp.Net" });
   expect(template.json.output.kubernetes_api_endpoint.value).toBe("https://k8s.corp.net:6443");
   expect(template.json.provider.helm[0].kubernetes.host).toContain('"k8s.corp.net", aws_lb.nlb.dns_name');

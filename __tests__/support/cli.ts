@@ -15,14 +15,14 @@ export function exec(command: string, args: string[], cwd: string, env = {}) {
 
 /** Runs the checkout's `clusters` in a folder. */
 export const clusters = (cwd: string, ...args: string[]) =>
-  exec(process.execPath, ["--require", join(ROOT, "register.js"), join(ROOT, "lib/cli/clusters.ts"), ...args], cwd);
+  exec(process.execPath, [join(ROOT, "loader/clusters.js"), ...args], cwd);
 
 /** A copy of the project. Its packages are found in a folder above, so its cache of compiled code is its own. */
 export function clone(name = "project") {
   const parent = folderWith();
   const dir = join(parent, name);
   mkdirSync(dirname(dir), { recursive: true });
-  for (const part of ["cdktf.json", "package.json", "register.js", "main.ts", "lib", "envs"]) {
+  for (const part of ["cdktf.json", "package.json", "register.js", "loader", "main.ts", "lib", "envs"]) {
     cpSync(join(ROOT, part), join(dir, part), { recursive: true });
   }
   symlinkSync(join(ROOT, "node_modules"), join(parent, "node_modules"));

@@ -5,7 +5,7 @@ const CLUSTER = {
   kubernetes_version: "1.34.1",
   gateway: "192.168.30.1",
   vip: "192.168.30.30",
-  backend: { s3: { bucket: "state" } },
+  backend: { s3: { bucket: "state", region: "eu-central-1" } },
 };
 
 const roleOf = (host: number) => (host < 34 ? "control-plane" : "worker");

@@ -8,7 +8,7 @@ import { addReview } from "./review/command";
 import { addSweep } from "./sweep/command";
 import { addSynth } from "./synth/command";
 
-/** Each adds one subcommand, and imports what it needs only when it runs. */
+/** Each function adds one subcommand. Imports load at their first use, so a command loads only what it needs. */
 const SUBCOMMANDS = [addInit, addSynth, addDescribe, addReview, addSweep, addImage];
 
 const program = new Command("clusters")

@@ -1,16 +1,17 @@
-import type { Environment } from "../config/environment";
-import { defaultEnvsDir, environmentFiles, loadEnvironmentFiles, stackNameOf } from "../config/load";
+import { defaultEnvsDir, environmentFiles, stackNameOf, VARIABLES_FILE } from "../config/files";
 import { InputError } from "../core/problems";
+import { loadEnvironmentFiles } from "../environments/load";
+import type { Environment } from "../platforms";
 
 function filesOf(env: string, dir: string): string[] {
-  if (/\.tfvars(\.json)?$/.test(env)) return [env];
+  if (VARIABLES_FILE.test(env)) return [env];
   const files = environmentFiles(dir);
   const named = files.filter((file) => stackNameOf(file) === env);
   if (named.length > 0) return named;
   throw new InputError([`${dir}: has no environment "${env}"; use one of ${files.map(stackNameOf).join(", ")}`]);
 }
 
-/** By name or by path. Only this environment's file is read, so that a fault in another holds up no command. */
+/** Loads an environment by name or path. Only its own file is read, so errors in other files block no command. */
 export async function loadEnvironment(env: string, dir = defaultEnvsDir()): Promise<Environment> {
   const [environment] = await loadEnvironmentFiles(filesOf(env, dir));
   return environment as Environment;

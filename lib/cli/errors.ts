@@ -1,6 +1,6 @@
 import { InputError } from "../core/problems";
 
-/** Whether the operating system refused a call, as it does on a full or read-only disk. */
+/** Returns whether an error comes from a failed system call, such as a write to a full or read-only disk. */
 export function isSystemError(error: unknown): error is NodeJS.ErrnoException {
   return typeof (error as NodeJS.ErrnoException | undefined)?.syscall === "string";
 }
@@ -13,7 +13,7 @@ function linesOf(error: unknown): readonly string[] {
   throw error;
 }
 
-/** Prints bad input or a full disk with no stack trace, and sets exit code 1. Any other error is thrown again. */
+/** Reports bad input or a full disk without a stack trace, and sets exit code 1. Any other error is rethrown. */
 export function reportError(error: unknown): void {
   for (const line of linesOf(error)) console.error(`error: ${line}`);
   process.exitCode = 1;

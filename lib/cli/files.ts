@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { InputError } from "../core/problems";
 
@@ -6,7 +6,7 @@ export function isFolder(path: string): boolean {
   return existsSync(path) && statSync(path).isDirectory();
 }
 
-/** The files at any depth under a folder of `root`, by their paths from `root`. */
+/** Lists the files at any depth under a folder of `root`, as paths relative to `root`. */
 export function filesUnder(root: string, folder: string): string[] {
   if (!isFolder(join(root, folder))) return [];
   return readdirSync(join(root, folder), { recursive: true, encoding: "utf8" })
@@ -14,11 +14,20 @@ export function filesUnder(root: string, folder: string): string[] {
     .filter((file) => statSync(join(root, file)).isFile());
 }
 
+/** Reads a project's JSON file, which may begin with a byte order mark. A missing file has no settings. */
+export function readSettings<Settings extends object>(file: string): Partial<Settings> {
+  try {
+    return existsSync(file) ? { ...(JSON.parse(readFileSync(file, "utf8").trimStart()) as Settings) } : {};
+  } catch (error) {
+    throw new InputError([`${file}: ${(error as Error).message}`]);
+  }
+}
+
 export function notWritten(dir: string, cause: unknown): InputError {
   return new InputError([`${dir}: cannot be written (${(cause as Error).message}); nothing was changed`]);
 }
 
-/** Makes `files` in `out` what they are in `fresh`. All are copied before any is replaced, so a failure changes none. */
+/** Syncs `files` from `fresh` to `out`. All are copied before any is replaced, so a failed copy changes nothing. */
 export function replaceFiles(fresh: string, out: string, files: readonly string[]): void {
   const written = files.filter((file) => existsSync(join(fresh, file)));
   const staged = (file: string): string => join(out, `${file}.${process.pid}.tmp`);

@@ -1,14 +1,24 @@
-import type { Environment } from "../config/environment";
+import type { Environment } from "../platforms";
 import { reportError } from "./errors";
 import { stageSynthesis } from "./synth/staging";
 
-export function printWarnings(environments: readonly Environment[]): void {
-  for (const line of new Set(environments.flatMap(({ warnings }) => warnings))) console.error(`warning: ${line}`);
+/** Prints each warning once, with all the files that it applies to. Warnings that more files share come first. */
+export function printWarnings(environments: readonly Pick<Environment, "warnings">[]): void {
+  const sources = new Map<string, Set<string>>();
+  for (const line of environments.flatMap(({ warnings }) => warnings)) {
+    const [source = "", ...rest] = line.split(": ");
+    const message = rest.join(": ");
+    sources.set(message, (sources.get(message) ?? new Set<string>()).add(source));
+  }
+  for (const [message, files] of [...sources].sort(([, a], [, b]) => b.size - a.size)) {
+    const named = [...files].join(", ");
+    console.error(files.size > 1 ? `warning: ${message}\n  in ${named}` : `warning: ${named}: ${message}`);
+  }
 }
 
 /**
- * Runs an app. Bad input ends it with one line for each problem, no stack trace, and exit code 1. If its `app.synth()`
- * fails, the earlier output stays whole.
+ * Runs a CDKTF app. Bad input is reported as one line for each problem, with no stack trace and with exit code 1. If
+ * `app.synth()` fails, the previous output stays intact.
  */
 export function runReportingErrors(program: () => Promise<void>): void {
   stageSynthesis();

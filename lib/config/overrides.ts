@@ -1,28 +1,28 @@
 import { readFileSync } from "node:fs";
 import type { z } from "zod";
 import { formatProblem, InputError } from "../core/problems";
-import { PLATFORMS } from "./platforms";
 import { parseVariables, readVariables, type RawVariables, type Reading } from "./read";
+import { baseType, COLLECTION_TYPES, type Shape } from "./types";
 
-/** A `--var` or a `--var-file`, as typed. */
+/** A `--var` or `--var-file` argument from the command line. */
 export type OverrideArgument = { readonly assignment: string } | { readonly file: string };
 
-/** Variables that replace a file's own. */
+/** A set of variables that replace those in a variables file. */
 export interface Override {
-  /** Names it in messages. */
+  /** The name of the override in messages. */
   readonly origin: string;
   readonly raw: RawVariables;
 }
 
-/** Some of the environments, and what to change in them. */
+/** The environments to synthesize, and the overrides to apply to them. */
 export interface Selection {
-  /** Empty for all. */
+  /** The names of the environments. An empty list selects all of them. */
   readonly names: readonly string[];
-  /** A later one wins. */
+  /** The overrides in order. A later override wins over an earlier one. */
   readonly overrides: readonly Override[];
 }
 
-/** `clusters synth` runs the project's own app, and names in this variable a JSON file with its `Selection`. */
+/** The environment variable in which `clusters synth` passes the project's app the path of a JSON `Selection`. */
 export const SELECTION_VARIABLE = "CLUSTERS_SELECTION";
 
 export function requestedSelection(): Selection {
@@ -30,21 +30,14 @@ export function requestedSelection(): Selection {
   return file ? (JSON.parse(readFileSync(file, "utf8")) as Selection) : { names: [], overrides: [] };
 }
 
-function isCollection({ def }: z.ZodType): boolean {
-  const { innerType, out } = def as { innerType?: z.ZodType; out?: z.ZodType };
-  const inner = innerType ?? out;
-  return inner ? isCollection(inner) : ["array", "record", "object"].includes(def.type);
-}
-
-/** As in Terraform, the value of a list or a map is HCL, and any other is taken as it stands. */
-async function readAssignment(assignment: string): Promise<Reading> {
+/** Parses a `--var`. As in Terraform, a list or a map is written in HCL, and any other value is taken literally. */
+async function readAssignment(assignment: string, shapes: readonly Shape[]): Promise<Reading> {
   const [, name, value = ""] = /^\s*([A-Za-z][\w-]*)\s*=([^]*)$/.exec(assignment) ?? [];
   if (!name)
     return { problems: [{ path: [], message: "write NAME=VALUE with a whole variable, as in worker_count=2" }] };
-  const schemas = Object.values(PLATFORMS).flatMap(({ variables }) =>
-    Object.entries<z.ZodType>(variables).flatMap(([known, schema]) => (known === name ? [schema] : [])),
-  );
-  if (!schemas.some(isCollection)) return parseVariables(JSON.stringify({ [name]: value }), "json");
+  const isCollection = (shape: Shape): boolean =>
+    Object.hasOwn(shape, name) && COLLECTION_TYPES.includes(baseType(shape[name] as z.ZodType));
+  if (!shapes.some(isCollection)) return parseVariables(JSON.stringify({ [name]: value }), "json");
   const { raw, problems } = await parseVariables(`${name} = ${value}`, "hcl");
   if (raw && problems.length === 0) return { raw, problems };
   const message = `write it as in a .tfvars file, in quotes for the shell, as in '${name}=["a"]' or '${name}={a="b"}'`;
@@ -53,19 +46,22 @@ async function readAssignment(assignment: string): Promise<Reading> {
 
 function originOf(argument: OverrideArgument): string {
   if (!("file" in argument)) return "--var";
-  // These are variables, given in the place of a file's path.
+  // Variables that were passed in place of a path are not quoted in messages.
   return /[=\n{]/.test(argument.file) ? "--var-file" : argument.file;
 }
 
-/** Throws an `InputError` for all that cannot be read. The values are checked later, with those of the file. */
-export async function readOverrides(args: readonly OverrideArgument[]): Promise<Override[]> {
+/**
+ * Reads overrides of variables that may be in any of `shapes`, and throws one `InputError` that lists every unreadable
+ * override. The values are validated later, together with those of the variables file.
+ */
+export async function readOverrides(args: readonly OverrideArgument[], shapes: readonly Shape[]): Promise<Override[]> {
   const overrides: Override[] = [];
   const errors: string[] = [];
   for (const argument of args) {
     const origin = originOf(argument);
     const { raw = {}, problems } = await ("file" in argument
       ? readVariables(argument.file)
-      : readAssignment(argument.assignment));
+      : readAssignment(argument.assignment, shapes));
     errors.push(...problems.map((found) => `${origin}: ${formatProblem(found, raw)}`));
     overrides.push({ origin, raw });
   }
@@ -73,7 +69,7 @@ export async function readOverrides(args: readonly OverrideArgument[]): Promise<
   return overrides;
 }
 
-/** As in Terraform, an override replaces a variable whole: maps are not merged. */
+/** Applies overrides. As in Terraform, an override replaces the whole variable, so maps are not merged. */
 export function applyOverrides(reading: Reading, overrides: readonly Override[]): Reading {
   if (!reading.raw) return reading;
   return {

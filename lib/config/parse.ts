@@ -2,6 +2,7 @@ import type { z } from "zod";
 import { isMap } from "../core/collections";
 import { under, valueAt, type Path, type Problem } from "../core/problems";
 import type { RawVariables } from "./read";
+import { baseType, COLLECTION_TYPES, type Shape } from "./types";
 
 const TYPE_NAMES: Readonly<Record<string, string>> = {
   string: "text in quotes",
@@ -28,9 +29,9 @@ const explain: z.core.$ZodErrorMap = (issue) => {
   return issue.code === "invalid_value" ? `use ${wanted}` : `found ${kindOf(issue.input)}; write ${wanted}`;
 };
 
-/** Text that stands where a map or list belongs was meant to hold settings, and any of them may be a secret. */
+/** Returns whether a map or list was expected. The value found instead is concealed, as it may contain secrets. */
 function wantsCollection(issue: z.core.$ZodIssue): boolean {
-  return issue.code === "invalid_type" && ["array", "object", "record"].includes(issue.expected);
+  return issue.code === "invalid_type" && COLLECTION_TYPES.includes(issue.expected);
 }
 
 function toProblems(issue: z.core.$ZodIssue): Problem[] {
@@ -40,77 +41,44 @@ function toProblems(issue: z.core.$ZodIssue): Problem[] {
   return issue.keys.map((key, index) => ({ path: [...path, key], message: messages[index] ?? "", conceal: true }));
 }
 
-/** Maps whose entries do not depend on each other, so that the sound ones can be checked without the rest. */
-const INDEPENDENT_ENTRIES = ["worker_pools", "tags"];
-
-/** What is left of a map once its faulty settings are taken out, so that one run reports what is wrong with that too. */
-function soundPart(name: string, schema: z.ZodType, value: unknown): unknown {
-  if (!isMap(value)) return undefined;
-  const rest = structuredClone(value);
-  for (;;) {
-    const result = schema.safeParse(rest);
-    if (result.success) return result.data;
-    const faulty = result.error.issues.flatMap(toProblems).map(({ path }) => {
-      const setting = path.slice(0, 2);
-      return valueAt(rest, setting) === undefined ? setting.slice(0, 1) : setting;
-    });
-    if (faulty.some((path) => path.length < (INDEPENDENT_ENTRIES.includes(name) ? 1 : 2))) return undefined;
-    for (const path of faulty)
-      Reflect.deleteProperty((valueAt(rest, path.slice(0, -1)) ?? {}) as object, path.at(-1) ?? "");
-  }
-}
-
 export interface Parsed {
+  /** A value for every variable. The parts that `dropped` lists have their defaults, or else are empty. */
   readonly values: Record<string, unknown>;
-  /** The variables that have no usable value. */
-  readonly broken: Set<string>;
+  /** The paths of the variables, entries and settings that could not be parsed. */
+  readonly dropped: Path[];
   readonly problems: Problem[];
 }
 
-/** Parses each variable on its own, so that one bad value hides no other. */
-export function parseEach(shape: Readonly<Record<string, z.ZodType>>, raw: RawVariables): Parsed {
-  const parsed: Parsed = { values: {}, broken: new Set(), problems: [] };
+const EMPTY_VALUES: Readonly<Record<string, unknown>> = { string: "", array: [], record: {} };
+
+/** Drops the invalid entries and settings of a variable, so that the same run can validate the rest of it. */
+function validPart(schema: z.ZodType, value: unknown): { data: unknown; dropped: Path[] } {
+  const rest: unknown = isMap(value) ? structuredClone(value) : undefined;
+  // A map's entries are independent, so one can be dropped alone. An object's attributes depend on each other.
+  const shortestPath = baseType(schema) === "record" ? 1 : 2;
+  const dropped: Path[] = [];
+  while (rest) {
+    const result = schema.safeParse(rest);
+    if (result.success) return { data: result.data, dropped };
+    const invalid = result.error.issues
+      .flatMap(toProblems)
+      .map(({ path }) => path.slice(0, valueAt(rest, path.slice(0, 2)) === undefined ? 1 : 2));
+    if (invalid.some((path) => path.length < shortestPath)) break;
+    for (const path of invalid) Reflect.deleteProperty(valueAt(rest, path.slice(0, -1)) ?? {}, path.at(-1) ?? "");
+    dropped.push(...invalid);
+  }
+  return { data: schema.safeParse(undefined).data ?? EMPTY_VALUES[baseType(schema)], dropped: [[]] };
+}
+
+/** Parses each variable separately, so that one invalid value does not hide the errors in the others. */
+export function parseEach(shape: Shape, raw: RawVariables): Parsed {
+  const parsed: Parsed = { values: {}, dropped: [], problems: [] };
   for (const [name, schema] of Object.entries(shape)) {
     const result = schema.safeParse(raw[name] ?? undefined, { error: explain });
-    parsed.values[name] = result.success ? result.data : soundPart(name, schema, raw[name]);
-    if (result.success) continue;
-    parsed.problems.push(...under([name], result.error.issues.flatMap(toProblems)));
-    if (parsed.values[name] === undefined) parsed.broken.add(name);
+    const { data, dropped } = result.success ? { data: result.data, dropped: [] } : validPart(schema, raw[name]);
+    parsed.values[name] = data;
+    parsed.dropped.push(...dropped.map((path) => [name, ...path]));
+    parsed.problems.push(...under([name], result.error?.issues.flatMap(toProblems) ?? []));
   }
   return parsed;
-}
-
-/** A check across variables. */
-export type Check<Variables> = (variables: Variables) => Problem[];
-
-class ReadsBrokenVariable extends Error {}
-
-/** Runs every check that does not need a broken variable. That variable's own problem is already reported. */
-export function runChecks<Variables>(checks: readonly Check<Variables>[], { values, broken }: Parsed): Problem[] {
-  const guarded = new Proxy(values, {
-    get: (target, name: string) => {
-      if (broken.has(name)) throw new ReadsBrokenVariable();
-      return target[name];
-    },
-  });
-  return checks.flatMap((check) => {
-    try {
-      return check(guarded as Variables);
-    } catch (error) {
-      if (error instanceof ReadsBrokenVariable) return [];
-      throw error;
-    }
-  });
-}
-
-const VARIABLE_NAMES: Readonly<Record<string, string>> = { amiId: "talos_ami", rootVolumeSizeGiB: "root_volume_size" };
-
-/** Renames problems that were found in a construct's props after the variables that the props come from. */
-export function asVariables(prefix: Path, problems: readonly Problem[], names = VARIABLE_NAMES): Problem[] {
-  const rename = (prop: string): string =>
-    names[prop] ?? prop.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
-  return problems.map(({ path: [prop, ...rest], ...found }) => ({
-    ...found,
-    path: prop === undefined ? prefix : [...prefix, rename(String(prop)), ...rest],
-  }));
 }

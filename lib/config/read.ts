@@ -9,10 +9,10 @@ const LARGEST_FILE_BYTES = 1024 * 1024;
 export type RawVariables = Record<string, unknown>;
 
 export interface Reading {
-  /** Absent when the file cannot be parsed. */
+  /** The unvalidated variables. They are absent when the file cannot be parsed. */
   readonly raw?: RawVariables;
   readonly problems: readonly Problem[];
-  /** Where variables come from that are not the file's own, as in `--var`. */
+  /** The origin, such as `--var`, of each variable that does not come from the file. */
   readonly origins?: Readonly<Record<string, string>>;
 }
 
@@ -34,13 +34,13 @@ async function parseJson(text: string): Promise<Reading> {
     );
   }
   if (!isMap(value)) return unreadable('not a JSON object; write { "variable": value, ... }');
-  // Terraform takes "//" for a comment, and editors read "$schema".
+  // Terraform treats the key "//" as a comment, and "$schema" is meant for editors.
   delete value["//"];
   delete value.$schema;
   return { raw: value, problems: [] };
 }
 
-/** The HCL parser returns Terraform's JSON form, in which strings are still templates. */
+/** Unescapes strings and rejects expressions. The HCL parser returns Terraform JSON, whose strings are templates. */
 function fromTemplates(value: unknown, path: Path, problems: Problem[]): unknown {
   if (Array.isArray(value)) return value.map((item, index) => fromTemplates(item, [...path, index], problems));
   if (isMap(value)) {
@@ -59,7 +59,7 @@ function fromTemplates(value: unknown, path: Path, problems: Problem[]): unknown
   return value.replace(/\$(\$\{)|%(%\{)/g, "$1$2");
 }
 
-/** The HCL parser quotes the words that it stumbles on, and they may be part of a password. */
+/** Conceals the file's text in an error of the HCL parser, because the quoted words may be part of a password. */
 function withoutQuotesOf(text: string, message: string): string {
   return message.replace(/"([^"\s]*\w[^"\s]+)"/g, (quoted, words: string) =>
     text.includes(words) ? `"${CONCEALED}"` : quoted,
@@ -70,10 +70,10 @@ async function parseHcl(text: string): Promise<Reading> {
   const { parse } = await import("@cdktf/hcl2json");
   let parsed: RawVariables;
   try {
-    // A heredoc on the last line needs a line end after it.
+    // A heredoc on the last line needs a newline after it.
     parsed = await parse("FILE", `${text}\n`);
   } catch (error) {
-    // Later diagnostics mostly follow from the first.
+    // Only the first diagnostic is reported, because the later ones mostly follow from it.
     const { message } = error as Error;
     const [, line, fault = ""] = /FILE:(\d+),[\d,-]+: ([^]*?)(?: FILE:\d|\]$)/.exec(message) ?? [];
     return unreadable(
@@ -87,7 +87,7 @@ async function parseHcl(text: string): Promise<Reading> {
 }
 
 export async function parseVariables(source: string, format: "hcl" | "json"): Promise<Reading> {
-  // Git may check a file out with either line end, and a heredoc must mean the same with both.
+  // Line endings are normalized, so that a heredoc has the same value whether Git checks out LF or CRLF.
   const text = source.replace(/\r\n?/g, "\n");
   if (text.includes("TfToken[")) return unreadable('CDKTF reserves the text "TfToken["; remove it');
   const structure = scanStructure(text);

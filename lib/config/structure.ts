@@ -3,7 +3,7 @@ import { problem, type Problem } from "../core/problems";
 
 const DEEPEST = 32;
 
-/** Comments, heredocs, strings, names and brackets, in HCL and so in JSON. A string or name before `=` or `:` is a key. */
+/** Matches comments, heredocs, strings, names and brackets in HCL or JSON. A string or name before = or : is a key. */
 const LEXEME =
   /#.*|\/\/.*|\/\*[^]*?(?:\*\/|$(?![^]))|<<-?([\w-]+)\n[^]*?(?:^[ \t]*\1[ \t]*$|$(?![^]))|("(?:[^"\\\n]|\\.)*"?|[\w-]+)(\s*(?::|=(?!=)))?|[[\]{}()]/gm;
 
@@ -12,8 +12,8 @@ export function lineAt(text: string, offset: number): number {
 }
 
 /**
- * What the parsers must be spared or would hide: nesting deep enough to exhaust their stack, and a key given twice in
- * one object, where the second would silently replace the first.
+ * Finds the problems that the parsers would crash on or hide: nesting deep enough to overflow their stack, and a key
+ * that appears twice in one object, where the second would silently replace the first.
  */
 export function scanStructure(text: string): { tooDeep: boolean; problems: Problem[] } {
   const open = [new Set<string>()];

@@ -3,9 +3,23 @@ import { z } from "zod";
 import { filterValues, isMap, mapValues, sortedUnique } from "../core/collections";
 import type { Rule } from "../core/problems";
 
-/** Terraform's types as schemas. They convert as Terraform does, and equal meanings come out as equal values. */
-
+/** The schema of a Terraform type. It converts values as Terraform does, and parses equivalent inputs alike. */
 export type Schema<T> = z.ZodType<T>;
+
+/** The schemas of a set of variables, keyed by variable name. */
+export type Shape = Readonly<Record<string, z.ZodType>>;
+
+/** Returns the type that a schema parses to, such as `string` or `record`, ignoring defaults and conversions. */
+export function baseType({ def }: z.ZodType): string {
+  const { innerType, out } = def as { innerType?: z.ZodType; out?: z.ZodType };
+  const inner = innerType ?? out;
+  return inner ? baseType(inner) : def.type;
+}
+
+export const COLLECTION_TYPES = ["array", "object", "record"];
+
+/** The variables that a shape of schemas parses to. */
+export type VariablesOf<Shape extends z.ZodRawShape> = Readonly<z.output<z.ZodObject<Shape>>>;
 
 export function ruled<T>(schema: Schema<T>, rule?: Rule<T>): Schema<T> {
   if (!rule) return schema;
@@ -48,12 +62,12 @@ export function list<T>(item: Schema<T>): Schema<T[]> {
   return z.array(item);
 }
 
-/** A list whose order and repeats mean nothing. */
+/** Returns the schema of a set: a list that is sorted and has its duplicates removed. */
 export function set<T extends string>(item: Schema<T>): Schema<T[]> {
   return z.array(item).overwrite(sortedUnique);
 }
 
-/** `null` means "not set". */
+/** Removes the null entries of a map, because `null` means "not set". */
 const withoutNulls = (value: unknown): unknown => (isMap(value) ? filterValues(value, (item) => item !== null) : value);
 
 export function map<T>(item: Schema<T>): Schema<Record<string, T>> {
@@ -65,13 +79,13 @@ function sortedDeep(value: unknown): unknown {
   return isMap(value) ? mapValues(value, sortedDeep) : value;
 }
 
-/** A map that is passed on to another tool, `null` included. */
+/** Returns the schema of a free-form map that is passed on to another tool. Its null values are kept. */
 export function anyMap(): Schema<Record<string, unknown>> {
   return z.preprocess(sortedDeep, z.record(z.string(), z.unknown()));
 }
 
 export function unknownKeyMessage(key: string, known: readonly string[]): string {
-  // Distance is quadratic, and no name of ours is this long.
+  // The key is truncated, because edit distance takes quadratic time and no known name is this long.
   const typed = key.slice(0, 64).toLowerCase();
   const nearest = closest(typed, [...known]);
   return distance(typed, nearest) <= typed.length / 2 || known.length > 12
@@ -79,7 +93,7 @@ export function unknownKeyMessage(key: string, known: readonly string[]): string
     : `unknown name; the nearest is ${nearest}, and the choices are ${known.join(", ")}`;
 }
 
-/** An unknown key is an error. The issue's message has one line for each such key. */
+/** Returns the schema of an object that rejects unknown keys. The error message has one line for each such key. */
 export function object<Shape extends z.ZodRawShape>(shape: Shape): Schema<z.output<z.ZodObject<Shape>>> {
   const strict = z.strictObject(shape, {
     error: (issue) =>

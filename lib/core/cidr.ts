@@ -7,12 +7,13 @@ export function prefixLength(cidr: string): number {
   return IPv4.parseCIDR(cidr)[1];
 }
 
-/** An IPv4 range in the one spelling that AWS and Kubernetes store, with a prefix length within bounds. */
+/** Validates an IPv4 range: its prefix length, and that it has the canonical form that AWS and Kubernetes store. */
 export function cidrRule(shortest = 0, longest = 32): Rule<string> {
   return (cidr) => {
-    if (IPv4.isValidFourPartDecimal(cidr))
+    if (!IPv4.isValidCIDRFourPartDecimal(cidr)) {
+      if (ipRule(cidr)) return "not an IPv4 range; write one such as 10.20.0.0/16";
       return `an address is not a range; add a prefix length, as in ${cidr}/${longest}`;
-    if (!IPv4.isValidCIDRFourPartDecimal(cidr)) return "not an IPv4 range; write one such as 10.20.0.0/16";
+    }
     const length = prefixLength(cidr);
     const network = `${IPv4.networkAddressFromCIDR(cidr).toString()}/${length}`;
     if (network !== cidr) return `does not start at its range's first address; write ${network}`;
@@ -31,58 +32,63 @@ export function contains(outer: string, inner: string): boolean {
   return prefixLength(outer) <= prefixLength(inner) && overlaps(outer, inner);
 }
 
-/** The `index`th range of prefix length `length` inside `cidr`. */
+/** Returns the `index`th range of prefix length `length` inside `cidr`. */
 export function subnet(cidr: string, length: number, index: number): string {
   const bytes = Buffer.from(IPv4.networkAddressFromCIDR(cidr).toByteArray());
   bytes.writeUInt32BE(bytes.readUInt32BE() + index * 2 ** (32 - length));
   return `${bytes.join(".")}/${length}`;
 }
 
-/** True for the ranges that RFC 5737 keeps for examples. */
+/** Returns whether a range lies in one that RFC 5737 reserves for examples. */
 export function isExampleRange(cidr: string): boolean {
   return ["192.0.2.0/24", "198.51.100.0/24", "203.0.113.0/24"].some((range) => contains(range, cidr));
 }
 
-/** Link-local, loopback, multicast and "this network" addresses: no node, pod or service can use them. */
-export function reservedRangeRule(cidr: string): string | undefined {
+/** Rejects link-local, loopback, multicast and "this network" addresses, which no node, pod or service can use. */
+function reservedRangeRule(cidr: string): string | undefined {
   const reserved = ["0.0.0.0/8", "127.0.0.0/8", "169.254.0.0/16", "224.0.0.0/4"].find((range) => overlaps(range, cidr));
   return reserved && `overlaps the reserved range ${reserved}; choose a private range, such as part of 10.0.0.0/8`;
 }
 
-/** `192.168.30.31`, from `192.168.30.31/24`. */
+/** Validates a range from which machines, pods or Services get their addresses. */
+export function assignableRangeRule(shortest: number, longest: number): Rule<string> {
+  return (cidr) => cidrRule(shortest, longest)(cidr) ?? reservedRangeRule(cidr);
+}
+
+/** Returns the address without its prefix length: `192.168.30.31` for `192.168.30.31/24`. */
 export function hostOf(address: string): string {
   return address.replace(/\/.*/, "");
 }
 
-/** `192.168.30.0/24`, from `192.168.30.31/24`. */
+/** Returns the subnet of an address: `192.168.30.0/24` for `192.168.30.31/24`. */
 export function networkOf(address: string): string {
   return subnet(address, prefixLength(address), 0);
 }
 
-/** `255.255.255.0`, from `192.168.30.31/24`. */
+/** Returns the netmask of an address: `255.255.255.0` for `192.168.30.31/24`. */
 export function netmaskOf(address: string): string {
   return IPv4.subnetMaskFromPrefixLength(prefixLength(address)).toString();
 }
 
-/** Whether a host may have `ip` on the subnet of `address`: inside it, and neither its first nor its last address. */
+/** Returns whether `ip` is in the subnet of `address` and is neither its network nor its broadcast address. */
 export function isHostOn(address: string, ip: string): boolean {
   const ends = [IPv4.networkAddressFromCIDR(address), IPv4.broadcastAddressFromCIDR(address)].map(String);
   return contains(address, `${ip}/32`) && !ends.includes(ip);
 }
 
-/** One IPv4 address. Leading zeros are refused, as some tools read them as octal. */
+/** Validates one IPv4 address. Leading zeros are rejected, because some tools read them as octal. */
 export function ipRule(ip: string): string | undefined {
   return IPv4.isValidFourPartDecimal(ip)
     ? undefined
     : "not an IPv4 address; write one such as 192.168.1.10, with no prefix length or leading zeros";
 }
 
-/** An address that a machine on a network can have. */
+/** Validates an address that a machine on a network can have. */
 export function hostIpRule(ip: string): string | undefined {
   return ipRule(ip) ?? reservedRangeRule(`${ip}/32`);
 }
 
-/** A machine's address with the prefix length of its subnet. */
+/** Validates a machine's address, written with the prefix length of its subnet. */
 export function interfaceAddressRule(address: string): string | undefined {
   if (!ipRule(address)) return `add the subnet's prefix length, as in ${address}/24`;
   if (ipRule(hostOf(address)) || !/^[^/]+\/([89]|[12]\d|30)$/.test(address)) {

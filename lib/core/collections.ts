@@ -31,11 +31,20 @@ export function fromKeys<T>(keys: readonly string[], valueOf: (key: string) => T
   return Object.fromEntries(keys.map((key) => [key, valueOf(key)]));
 }
 
+/** Splits text at spaces and line breaks, so that a long list can be written as one string. */
+export function words(text: string): string[] {
+  return text.trim().split(/\s+/);
+}
+
+export function sum(numbers: readonly number[]): number {
+  return numbers.reduce((total, each) => total + each, 0);
+}
+
 export function isMap(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** Merges as Helm merges values files, `null` removing a key. */
+/** Merges two maps as Helm merges values files: `theirs` takes precedence, and `null` removes a key. */
 export function merged(
   ours: Readonly<Record<string, unknown>>,
   theirs: Readonly<Record<string, unknown>>,

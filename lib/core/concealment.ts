@@ -1,9 +1,9 @@
 import { isMap } from "./collections";
 
-/** What a message shows in the place of text that may be a secret. */
+/** The placeholder that a message shows instead of text that may be a secret. */
 export const CONCEALED = "***";
 
-/** Whether text has a run of characters that reads as generated, and not as words. */
+/** Returns whether text has a run of characters that looks randomly generated rather than like words. */
 export function looksRandom(text: string): boolean {
   return (text.match(/[A-Za-z0-9+/]{16,}/g) ?? []).some((run) => {
     const switches = run.match(/[a-z](?=[A-Z\d])|[A-Z](?=[A-Z][a-z]|\d)|\d(?=[A-Za-z])/g) ?? [];
@@ -11,19 +11,19 @@ export function looksRandom(text: string): boolean {
   });
 }
 
-/** Several lines, a login or query in a URL, or a value that follows a word such as "password". */
+/** Matches several lines of text, a login or query in a URL, or a value that follows a word such as "password". */
 const MAY_HOLD_SECRET =
   /\n.|[:/][^\s:/@]*@|\?[\w-]+=|(pass|pwd|secret|token|[\w-]key|auth|credential|bearer)[\w-]{0,32}["']?[\s:=]+\S/i;
 
-/** An AWS resource's id or ARN, which is generated but public. */
+/** Matches an AWS resource's id or ARN, which looks random but is not secret. */
 const AWS_ID = /^([a-z]+-[0-9a-f]{8,17}|arn:\S+)$/;
 
-/** Whether a message must not repeat text. This errs on the side of silence, unlike the test that refuses a value. */
+/** Returns whether messages must not repeat the text. It is more cautious than the check that rejects a value. */
 export function mayBeSecret(text: string): boolean {
   return !AWS_ID.test(text) && (looksRandom(text) || MAY_HOLD_SECRET.test(text));
 }
 
-/** A key or name as a message may show it. One with an equals sign may be a name run into its value. */
+/** Returns a key or name that is safe to show. A key with an equals sign is hidden, as it may include its value. */
 export function shownKey(key: string): string {
   return mayBeSecret(key) || /=./.test(key) ? CONCEALED : key;
 }
@@ -34,10 +34,10 @@ function textsIn(value: unknown, depth: number): string[] {
   return depth > 0 ? parts.flatMap((part) => textsIn(part, depth - 1)) : [];
 }
 
-/** A message quotes a value or its entries, and no deeper. A construct's props may also refer back to themselves. */
+/** The search depth is limited because messages quote only a value or its entries, and props may be circular. */
 const QUOTED_DEPTH = 2;
 
-/** Takes out of a message whatever it quotes from `value` that may be a secret. */
+/** Masks every possible secret that a message quotes from `value`. */
 export function withoutSecretsOf(value: unknown, message: string): string {
   return textsIn(value, QUOTED_DEPTH)
     .filter((text) => message.includes(text) && mayBeSecret(text))

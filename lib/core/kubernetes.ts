@@ -32,7 +32,7 @@ const labelKeyRule: Rule<string> = (key) => {
 
 const labelValueRule = patternRule(new RegExp(`^$|${NAME.source}`), `Kubernetes refuses the value; use ${NAME_FORM}`);
 
-/** The NodeRestriction admission plugin lets a worker write only two parts of Kubernetes' own label space. */
+/** Validates a label key: NodeRestriction lets a worker set only two of Kubernetes' own label prefixes. */
 const kubeletLabelRule: Rule<string> = (key) =>
   /(^|\.)(kubernetes|k8s)\.io\//.test(key) && !/(^|\.)(node|kubelet)\.kubernetes\.io\//.test(key)
     ? "a worker may not give itself this label; use node.kubernetes.io/ or a prefix of your own"
@@ -44,7 +44,7 @@ export function nodeLabelProblems(labels: Readonly<Record<string, string>>): Pro
   );
 }
 
-/** Reads kubectl's spelling: `key=value:Effect` or `key:Effect`. */
+/** Parses a taint in kubectl's format: `key=value:Effect` or `key:Effect`. */
 export function parseTaint(text: string): Taint | undefined {
   const [, key, value = "", written] = /^([^=:]+)(?:=([^=:]*))?:(\w+)$/.exec(text) ?? [];
   const effect = TAINT_EFFECTS.find((known) => known === written);

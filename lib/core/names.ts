@@ -16,7 +16,7 @@ export const clusterNameRule: Rule<string> = (name) => {
 /** SQS allows 80 characters for `<environment>-events-dlq`. */
 export const environmentRule = patternRule(/^[\w-]{1,69}$/, "use 1 to 69 letters, digits, hyphens and underscores");
 
-/** Nodes and pools: their names become Terraform addresses, label values and host names. */
+/** Validates the name of a node or pool, which is used in Terraform addresses, label values and host names. */
 export const dnsLabelRule = patternRule(
   /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/,
   "use up to 63 lower-case letters, digits and hyphens, with no hyphen at either end",
@@ -31,7 +31,7 @@ export function isExampleHost(name: string): boolean {
   return /(^|\.)example(\.(com|net|org))?$/.test(name);
 }
 
-/** `name` if it fits; otherwise its beginning and a hash of the whole, so that long names stay distinct. */
+/** Returns `name` if it fits, and otherwise its beginning plus a hash, so that long names stay distinct. */
 export function shorten(name: string, limit: number): string {
   if (name.length <= limit) return name;
   const hash = createHash("sha256").update(name).digest("hex").slice(0, 6);

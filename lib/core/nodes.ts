@@ -7,7 +7,7 @@ export type NodeRole = (typeof NODE_ROLES)[number];
 
 export type ByRole<T> = Readonly<Record<NodeRole, T>>;
 
-/** Fixed nodes by name. */
+/** A cluster's fixed nodes, keyed by name. */
 export type Nodes<T = object> = Readonly<Record<string, T & { readonly role: NodeRole }>>;
 
 export function byRole<T>(valueOf: (role: NodeRole) => T): ByRole<T> {
@@ -20,7 +20,7 @@ export function namesWithRole(nodes: Nodes, role: NodeRole): string[] {
     .map(([name]) => name);
 }
 
-/** What the counts are shorthand for: cp-01, cp-02, ..., wn-01, ... */
+/** Expands node counts into named nodes: cp-01, cp-02, ..., wn-01, ... */
 export function countedNodes(controlPlanes: number, workers: number): Nodes {
   const numbered = (prefix: string, count: number, role: NodeRole): [string, { role: NodeRole }][] =>
     Array.from({ length: count }, (_, index) => [`${prefix}-${String(index + 1).padStart(2, "0")}`, { role }]);
@@ -37,7 +37,7 @@ export function noControlPlaneRule(nodes: Nodes): string | undefined {
     : 'there is no control plane; give one or three nodes role = "control-plane"';
 }
 
-/** What is unwise about a number of etcd members. */
+/** Returns a warning if the number of etcd members is one or is even. */
 export function quorumAdvice(controlPlanes: number): string | undefined {
   if (controlPlanes === 1) return "with one control plane, losing that machine loses etcd; use three in production";
   if (controlPlanes > 0 && controlPlanes % 2 === 0) {
@@ -46,7 +46,7 @@ export function quorumAdvice(controlPlanes: number): string | undefined {
   return undefined;
 }
 
-/** The least that Talos runs on. */
+/** The minimum CPU and memory that Talos needs for each role. */
 export const SMALLEST_NODE: ByRole<{ readonly cores: number; readonly memoryMiB: number }> = {
   "control-plane": { cores: 2, memoryMiB: 2048 },
   worker: { cores: 1, memoryMiB: 1024 },

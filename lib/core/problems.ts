@@ -1,21 +1,24 @@
+import { sortedEntries } from "./collections";
 import { mayBeSecret, shownKey, withoutSecretsOf } from "./concealment";
 
 export type Path = readonly (string | number)[];
 
-/** Something wrong with one value. The message states the fault, then the fix. */
+/** A validation problem with one value. The message states the fault, then the fix. */
 export interface Problem {
   readonly path: Path;
   readonly message: string;
-  /** A warning is shown but stops nothing. */
+  /** Whether the problem is only a warning, which is shown but does not stop the run. */
   readonly warning?: boolean;
-  /** The value is, or may hold, a secret and is never shown. */
+  /** Whether the value must never be shown, because it is or may contain a secret. */
   readonly conceal?: boolean;
+  /** The other variables that the problem depends on. The problem is not reported while one of them is invalid. */
+  readonly given?: readonly string[];
 }
 
-/** Judges one value: a message if it is wrong, otherwise nothing. */
+/** A rule validates one value. It returns a message if the value is wrong. */
 export type Rule<T> = (value: T) => string | undefined;
 
-/** What a check says: its message, or something falsy when all is well. */
+/** The result of a check: an error message, or a falsy value if the check passed. */
 type Verdict = string | false | undefined;
 
 export function problem(path: Path, message: Verdict): Problem[] {
@@ -26,9 +29,46 @@ export function warning(path: Path, message: Verdict): Problem[] {
   return message ? [{ path, message, warning: true }] : [];
 }
 
-/** Moves problems found in a part to that part's place in the whole. */
-export function under(prefix: Path, problems: readonly Problem[]): Problem[] {
-  return problems.map((found) => ({ ...found, path: [...prefix, ...found.path] }));
+/** Returns the problems of an object's fields, given the result of each field's check. */
+export function eachField(verdicts: Readonly<Record<string, Verdict>>): Problem[] {
+  return Object.entries(verdicts).flatMap(([field, verdict]) => problem([field], verdict));
+}
+
+/** Validates each item of a list. */
+export function eachItem<T>(path: Path, items: readonly T[] | undefined, rule: Rule<T>): Problem[] {
+  return (items ?? []).flatMap((item, index) => problem([...path, index], rule(item)));
+}
+
+/** Validates each entry of a map. */
+export function eachEntry<T>(
+  path: Path,
+  entries: Readonly<Record<string, T>>,
+  check: (entry: T, name: string) => readonly Problem[],
+): Problem[] {
+  return sortedEntries(entries).flatMap(([name, entry]) => under([...path, name], check(entry, name)));
+}
+
+/** Validates a value that may be left out. */
+export function ifSet<T>(path: Path, value: T | undefined, rule: Rule<T>): Problem[] {
+  return value === undefined ? [] : problem(path, rule(value));
+}
+
+/** Marks problems that would be false alarms if one of these variables had been replaced by its default. */
+export function given(variables: readonly string[], ...problems: (readonly Problem[])[]): Problem[] {
+  return problems.flat().map((found) => ({ ...found, given: [...variables, ...(found.given ?? [])] }));
+}
+
+export function asWarnings(problems: readonly Problem[]): Problem[] {
+  return problems.map((found) => ({ ...found, warning: true }));
+}
+
+export function concealed(problems: readonly Problem[]): Problem[] {
+  return problems.map((found) => ({ ...found, conceal: true }));
+}
+
+/** Prefixes the path of each problem with the path of the nested value that it was found in. */
+export function under(prefix: Path, ...problems: (readonly Problem[])[]): Problem[] {
+  return problems.flat().map((found) => ({ ...found, path: [...prefix, ...found.path] }));
 }
 
 export function wholeNumberRule(min: number, max: number): Rule<number> {
@@ -52,7 +92,7 @@ function formatPath(path: Path): string {
 
 const LONGEST_SHOWN_VALUE = 80;
 
-/** One line: where, the value found there in `root` if it is a short scalar and surely no secret, and the message. */
+/** Formats a problem as one line: its path, its value in `root` if short, scalar and not secret, and its message. */
 export function formatProblem({ path, message, conceal }: Problem, root: unknown): string {
   if (path.length === 0) return message;
   const value = valueAt(root, path);
@@ -62,7 +102,7 @@ export function formatProblem({ path, message, conceal }: Problem, root: unknown
   return `${formatPath(path)}${assignment}: ${withoutSecretsOf(value, message)}`;
 }
 
-/** Bad input, as opposed to a fault of ours. Commands print its lines with no stack trace. */
+/** An error caused by invalid input rather than by a bug. Commands print its lines with no stack trace. */
 export class InputError extends Error {
   constructor(readonly lines: readonly string[]) {
     super(lines.join("\n"));

@@ -1,8 +1,8 @@
 import parse from "semver/functions/parse";
 import { compareNames } from "./collections";
-import type { Rule } from "./problems";
+import { eachField, type Problem, type Rule } from "./problems";
 
-/** Every provider, chart and image version that the project chooses stands in this file. */
+/** This file has every provider and image version that the project chooses. Each add-on names its own chart. */
 
 /** S3 state locking without DynamoDB needs 1.10, in Terraform and in OpenTofu. */
 export const TERRAFORM_VERSION = ">= 1.10";
@@ -15,29 +15,23 @@ export const PROVIDER_VERSIONS = {
   helm: "~> 3.1",
   http: "~> 3.5",
   kubernetes: "~> 2.38",
-  // Its minor releases break, so the pin is exact.
+  // Minor releases of the Proxmox provider have breaking changes, so its version is pinned exactly.
   proxmox: "0.111.1",
   random: "~> 3.9",
 } as const;
 
 interface TalosRelease {
-  /** The provider parses patches with the Talos library it was built on, so the two move together. */
+  /** The talos provider's version. It must match Talos, as it parses patches with its built-in Talos library. */
   readonly provider: string;
   readonly kubernetes: readonly string[];
-  /** The chart of NVIDIA's device plugin that Talos tests this release with, where that is not the one in `CHARTS`. */
-  readonly devicePlugin?: string;
 }
 
 const TALOS_RELEASES: Readonly<Record<string, TalosRelease>> = {
-  "1.12": {
-    provider: "~> 0.10.1",
-    kubernetes: ["1.30", "1.31", "1.32", "1.33", "1.34", "1.35"],
-    devicePlugin: "0.18.0",
-  },
+  "1.12": { provider: "~> 0.10.1", kubernetes: ["1.30", "1.31", "1.32", "1.33", "1.34", "1.35"] },
   "1.13": { provider: "~> 0.11.0", kubernetes: ["1.31", "1.32", "1.33", "1.34", "1.35", "1.36"] },
 };
 
-/** Images that are built for one Kubernetes minor. */
+/** The tags of the images that are built for one Kubernetes minor version. */
 export interface KubernetesImages {
   readonly clusterAutoscaler: string;
   readonly awsCloudController: string;
@@ -53,37 +47,14 @@ const KUBERNETES_IMAGES: Readonly<Record<string, KubernetesImages>> = {
   "1.36": { clusterAutoscaler: "v1.36.1", awsCloudController: "v1.36.1" },
 };
 
-export interface Chart {
-  readonly repository: string;
-  readonly version: string;
-}
-
-export const CHARTS = {
-  cilium: { repository: "https://helm.cilium.io/", version: "1.19.6" },
-  "aws-cloud-controller-manager": { repository: "https://kubernetes.github.io/cloud-provider-aws", version: "0.0.11" },
-  "cluster-autoscaler": { repository: "https://kubernetes.github.io/autoscaler", version: "9.59.0" },
-  "aws-load-balancer-controller": { repository: "https://aws.github.io/eks-charts", version: "3.5.0" },
-  "karpenter-crd": { repository: "oci://public.ecr.aws/karpenter", version: "1.14.1" },
-  karpenter: { repository: "oci://public.ecr.aws/karpenter", version: "1.14.1" },
-  "cluster-proportional-autoscaler": {
-    repository: "https://kubernetes-sigs.github.io/cluster-proportional-autoscaler",
-    version: "1.1.0",
-  },
-  "aws-node-termination-handler": { repository: "oci://public.ecr.aws/aws-ec2/helm", version: "0.27.6" },
-  "nvidia-device-plugin": { repository: "https://nvidia.github.io/k8s-device-plugin", version: "0.20.0" },
-  "vcluster-platform": { repository: "https://charts.loft.sh", version: "4.11.2" },
-} as const satisfies Record<string, Chart>;
-
 export const IMAGES = { pause: "registry.k8s.io/pause:3.10", proportionalAutoscalerTag: "v1.10.3" } as const;
 
-export type ChartName = keyof typeof CHARTS;
-
-/** `1.34.1`, from that or `v1.34.1`. */
+/** Returns a version without its leading `v`: `1.34.1` for `v1.34.1`. */
 export function bareVersion(version: string): string {
   return version.replace(/^v/i, "");
 }
 
-/** `1.34`, from `1.34.1` or `v1.34`. */
+/** Returns the minor version: `1.34` for `1.34.1` or `v1.34`. */
 export function minorOf(version: string): string {
   return bareVersion(version).split(".").slice(0, 2).join(".");
 }
@@ -103,7 +74,7 @@ export const kubernetesVersionRule = releaseRule("Kubernetes", KUBERNETES_IMAGES
 /** The versions that our controllers have images for. The plan asks EKS which of them it offers. */
 export const EKS_VERSIONS = Object.keys(KUBERNETES_IMAGES);
 
-/** EKS chooses the patch release itself, so a version needs none. */
+/** Validates an EKS version. The patch number is optional, because EKS chooses the patch release itself. */
 export const eksVersionRule: Rule<string> = (version) =>
   /^\d+\.\d+(\.\d+)?$/.test(bareVersion(version)) && minorOf(version) in KUBERNETES_IMAGES
     ? undefined
@@ -119,17 +90,11 @@ export function talosProviderVersion(talosVersion: string): string {
   return lookUp(TALOS_RELEASES, talosVersion).provider;
 }
 
-/** The version of the NVIDIA device plugin's chart for nodes that run this Talos, or for EKS's without one. */
-export function devicePluginVersion(talosVersion?: string): string {
-  const tested = talosVersion === undefined ? undefined : lookUp(TALOS_RELEASES, talosVersion).devicePlugin;
-  return tested ?? CHARTS["nvidia-device-plugin"].version;
-}
-
 export function kubernetesImages(kubernetesVersion: string): KubernetesImages {
   return lookUp(KUBERNETES_IMAGES, kubernetesVersion);
 }
 
-/** Judges a Kubernetes version by the Talos release that is to run it. */
+/** Validates a Kubernetes version against the Talos release that will run it. */
 export function runsOnTalosRule(talosVersion: string): Rule<string> {
   return (kubernetesVersion) => {
     const supported = TALOS_RELEASES[minorOf(talosVersion)]?.kubernetes;
@@ -139,10 +104,19 @@ export function runsOnTalosRule(talosVersion: string): Rule<string> {
   };
 }
 
-/** The platform installs each tenant's chart itself. */
+/** Validates the Talos and Kubernetes versions in a construct's props. */
+export function versionProblems(props: { talosVersion: string; kubernetesVersion: string }): Problem[] {
+  const { talosVersion, kubernetesVersion } = props;
+  return eachField({
+    talosVersion: talosVersionRule(talosVersion),
+    kubernetesVersion: kubernetesVersionRule(kubernetesVersion) ?? runsOnTalosRule(talosVersion)(kubernetesVersion),
+  });
+}
+
+/** The default version of a tenant's vCluster chart, which vCluster Platform installs itself. */
 export const VCLUSTER_VERSION = "0.36.1";
 
-/** The vCluster releases that each platform release runs. From 4.13 the platform's contract with templates is another. */
+/** The vCluster releases that each platform release supports. Platform 4.13 changes the node template interface. */
 const PLATFORM_RELEASES: Readonly<Record<string, readonly string[]>> = { "4.11": ["0.36"], "4.12": ["0.36", "0.37"] };
 const VCLUSTER_RELEASES = Object.fromEntries(
   Object.values(PLATFORM_RELEASES).flatMap((minors) => minors.map((minor) => [minor, true])),
@@ -165,7 +139,7 @@ export const platformVersionRule: Rule<string> = (version) => {
   return `${why}; use a release of ${Object.keys(PLATFORM_RELEASES).join(" or ")}`;
 };
 
-/** Judges a known vCluster version by the platform that is to run it. */
+/** Validates a known vCluster version against the platform release that will run it. */
 export function runsOnPlatformRule(platformVersion: string): Rule<string> {
   return (version) => {
     const supported = PLATFORM_RELEASES[minorOf(platformVersion)];

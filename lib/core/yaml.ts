@@ -1,6 +1,6 @@
 import { stringify } from "yaml";
 
-/** YAML with sorted keys, in which text such as `on` or `0755` is still text to the YAML 1.1 readers of Helm. */
+/** Returns YAML with sorted keys. Strings such as `on` or `0755` are quoted for Helm's YAML 1.1 parser. */
 export function toYaml(value: unknown): string {
   return stringify(value, { compat: "yaml-1.1", sortMapEntries: true, lineWidth: 0, aliasDuplicateObjects: false });
 }

@@ -1,8 +1,7 @@
 import { TerraformBackend, TerraformRemoteState } from "cdktf";
 import type { Construct } from "constructs";
-import type { BackendSettings } from "../core/backend";
 
-/** Any Terraform backend, with its settings written as given. Terraform reads no templates in them. */
+/** Any Terraform backend, with its settings written as given. Terraform evaluates no templates in them. */
 export class Backend extends TerraformBackend {
   constructor(
     scope: Construct,
@@ -21,3 +20,38 @@ export class Backend extends TerraformBackend {
 }
 
 class RemoteState extends TerraformRemoteState {}
+
+/** The settings that say where a stack's state is stored. */
+export interface BackendSettings {
+  /** A Terraform backend's name, such as `s3`. */
+  readonly type: string;
+  readonly config: Readonly<Record<string, unknown>>;
+}
+
+/** A variables file's `backend`: one key, which names the backend. */
+export type BackendChoice = Readonly<Record<string, Readonly<Record<string, unknown>>>>;
+
+/** The region and profile with which the stack connects to AWS. An S3 backend uses them by default. */
+export interface AwsAccess {
+  readonly region?: string;
+  readonly profile?: string;
+}
+
+/** Omits an unset profile, which Terraform and the AWS SDK would treat as a profile name. */
+export function awsAccess({ region, profile }: AwsAccess): AwsAccess {
+  return { region, ...(profile && { profile }) };
+}
+
+export function backendSettings(stack: string, choice: BackendChoice = {}, aws: AwsAccess = {}): BackendSettings {
+  const [type, config] = Object.entries(choice)[0] ?? ["local", {}];
+  // Terraform runs in cdktf.out/stacks/<stack>, which synth may delete. This path leads to the project's root.
+  if (type === "local") return { type, config: { path: `../../../terraform.${stack}.tfstate`, ...config } };
+  if (type !== "s3") return { type, config };
+  return { type, config: { key: `${stack}/terraform.tfstate`, encrypt: true, use_lockfile: true, ...aws, ...config } };
+}
+
+/** Returns a string that is equal for two stacks exactly when they would write the same state. */
+export function stateLocation({ type, config }: BackendSettings): string {
+  if (type === "s3") return `s3://${String(config.bucket)}/${String(config.key)}`;
+  return `${type} ${JSON.stringify(config)}`;
+}

@@ -7,18 +7,18 @@ import { Preflight } from "./preflight";
 export interface CountGuardProps {
   /** A number, or an expression for one that is known while planning. */
   readonly count: number | string;
-  /** A fall that ends at this count or above goes unnoticed. */
+  /** The highest count that is guarded. A decrease that ends at this count or above is not detected. */
   readonly most: number;
-  /** The highest count that it may fall from in this run: 0 allows no fall, and `most` any. */
+  /** The highest count from which a decrease is allowed in this run: 0 allows no decrease, and `most` allows any. */
   readonly mayFallFrom: number;
   readonly message: string;
 }
 
 /**
- * Fails, with a message of our own, a plan in which a count is lower than in the last apply.
+ * Fails a plan, with a custom message, if a count is lower than in the last apply.
  *
- * No expression can read a value that the plan is about to change. So each number has a marker, which is replaced whenever
- * the count passes it, and which remembers whether that was a fall that nobody had allowed.
+ * No expression can read a value that the plan is about to change. Each number therefore has a marker, which is
+ * replaced whenever the count crosses it, and which records whether that was a decrease that had not been allowed.
  */
 export class CountGuard extends Construct {
   constructor(scope: Construct, id: string, { count, most, mayFallFrom, message }: CountGuardProps) {

@@ -16,7 +16,7 @@ function mapParts(value: string, text: (part: string) => string, token: (part: s
     .join("");
 }
 
-/** Text, or a structure of it, that reaches the provider as typed. Tokens in it still resolve. Apply it once. */
+/** Escapes text, or a structure of it, so that it reaches the provider as typed. Tokens still resolve. Apply it once. */
 export function literal<T>(value: T): T {
   if (typeof value === "string") return mapParts(value, escapeTemplate, (token) => token) as T;
   if (Array.isArray(value)) return (Token.isUnresolved(value) ? value : value.map(literal)) as T;
@@ -48,14 +48,18 @@ function operand(value: unknown, context: IResolveContext): string {
 }
 
 /**
- * A Terraform expression, as a string token. Resources, locals and tokens between the parts become references, and
- * every other value becomes a quoted constant. `Fn.*` pastes text in unquoted, which breaks on `"` and `\`.
+ * Builds a Terraform expression as a string token. Resources, locals and tokens between the parts become references,
+ * and every other value becomes a quoted constant. `Fn.*` pastes text in unquoted, which breaks on `"` and `\`.
  *
  *     hcl`${instances}[${name}].private_ip`
  */
 export function hcl(parts: TemplateStringsArray, ...values: unknown[]): string {
+  let preparedIn: unknown;
   return Lazy.stringValue({
     produce: (context) => {
+      // Preparing only looks for references to other stacks, so one visit from each stack is enough.
+      if (context.preparing && preparedIn === context.scope) return "null";
+      if (context.preparing) preparedIn = context.scope;
       const nested = context.suppressBraces;
       context.suppressBraces = false;
       const expression = String.raw({ raw: parts }, ...values.map((value) => operand(value, context)));

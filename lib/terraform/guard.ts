@@ -1,16 +1,16 @@
 import { Construct } from "constructs";
 import { filterValues, fromKeys, sortedUnique } from "../core/collections";
-import { releasedNames, UNGUARDED, type Protection } from "../core/protection";
+import { addressOf, Moves, type Move } from "./blocks";
 import { EACH_VALUE, forEach } from "./meta-arguments";
-import { addressOf, Moves, type Move } from "./moves";
 import { Preflight } from "./preflight";
+import { releasedNames, UNGUARDED, type Protected, type Protection } from "./protection";
 import { TerraformData, type TerraformDataArguments } from "./providers/terraform-data";
 
 /**
- * Guards fail a plan that would destroy something. Each is a `terraform_data` twin that carries the `prevent_destroy`, so
- * that one instance can be released while the resource itself keeps its address and its place in the destroy order.
+ * Guards fail a plan that would destroy a resource. Each guard is a `terraform_data` twin that has `prevent_destroy`,
+ * so that one instance can be released while the resource keeps its address and its place in the destroy order.
  *
- * A guard protects only what is in the state. So its block stays when it has no instances and when protection is off.
+ * A guard protects only what is in the state, so its block stays when it has no instances and when protection is off.
  */
 
 function guardBlock(scope: Construct, id: string, args: TerraformDataArguments, protection: Protection): TerraformData {
@@ -22,25 +22,23 @@ function release(block: TerraformData, key: string): Move {
   return { key, from: addressOf(block), to: `${addressOf(block)}_released` };
 }
 
-interface Guarded {
+interface Guarded extends Protected {
   readonly kind: "node" | "volume";
-  /** @default on, with nothing released */
-  readonly protection?: Protection;
 }
 
 export interface NameGuardProps extends Guarded {
   /** The names that users know the resources by: `wn-01` or `wn-01/data`. */
   readonly names: readonly string[];
   /**
-   * Words for the guard's address, which is the only part of Terraform's error that can say what to do.
+   * A hint for the guard's address, which is the only part of Terraform's error that can tell the user what to do.
    * @default until_listed_in_remove_nodes
    */
   readonly releasedBy?: string;
 }
 
 /**
- * Fails any plan in which a name is gone, unless `remove` has it. The resources must depend on it: it is then in the state
- * before any of them exists, and is part of every run that targets them.
+ * Fails any plan that drops a name, unless `remove` lists it. The guarded resources must depend on this guard, so that
+ * it is in the state before any of them exists, and is part of every run that targets them.
  */
 export class NameGuard extends Construct {
   readonly resource: TerraformData;
@@ -85,7 +83,7 @@ export class Guard extends Construct {
       guarded,
     );
 
-    // A twin that is let go for a rebuild stays in the state, so that it holds again in the edit that empties the list.
+    // A twin released for a rebuild stays in the state, so that it guards again as soon as `rebuild` is emptied.
     if (Object.keys(rebuilt).length > 0) forEach(new TerraformData(this, "rebuilding", idle), rebuilt);
     const [held, free] = [addressOf(this.resource), `${addressOf(this.resource)}_rebuilding`];
     new Moves(this, "moves", [

@@ -5,12 +5,12 @@ import { condition, type Condition } from "./meta-arguments";
 
 const MASK = "REDACTED";
 
-/** In compact JSON: a key with its colon and any bracket after it, a string, another scalar, or punctuation. */
+/** Matches a token of compact JSON: a key with its colon and any `[`, a string, another scalar, or punctuation. */
 const TOKEN = String.raw`"(?:[^"\\]|\\.)*"(?::\[?)?|[^"\[\]{},]+|.`;
 
 /**
- * The maps and lists of a machine config that secrets go into. Talos quotes text that it finds in the place of one, so
- * there the mask must be text too. Elsewhere it is null, which Talos takes for a value of any type.
+ * The maps and lists of a machine config that can hold secrets. Talos quotes a string that it finds in place of one, so
+ * the mask for these keys is a string too. Elsewhere the mask is null, which Talos accepts for any type.
  */
 const COLLECTIONS = [
   ...["machine", "cluster", "env", "environment", "extraArgs", "extraKernelArgs", "files", "configFiles"],
@@ -18,7 +18,7 @@ const COLLECTIONS = [
   ...["encryption", "keys", "static", "wireguard", "peers", "hcloud", "equinixMetal", "serviceAccount"],
 ];
 
-/** A value that begins with `*` or `!`, which YAML reads as an alias or a tag. */
+/** Matches a value that begins with `*` or `!`, which YAML reads as an alias or a tag. */
 const ALIAS_OR_TAG = String.raw`(:\s|-\s|[\[,])\s*[*!]`;
 
 const matches = (pattern: string, text: string): string => hcl`can(regex(${pattern}, ${text}))`;
@@ -27,7 +27,7 @@ function documentsOf(patch: string): string {
   return hcl`split(${"\n---\n"}, replace(${patch}, ${String.raw`/(?m)^---(\s|$)/`}, ${"\n---\n"}))`;
 }
 
-/** An expression for `token` with nothing secret left in it. `previous` is the token before, and `id` is unique. */
+/** Returns an expression for `token` with its secrets masked. `previous` is the token before it, and `id` is unique. */
 function maskedToken(token: string, previous: string, id: string): string {
   const unique = hcl`format(${`"${MASK}-%s"`}, ${id})`;
   // Talos quotes a URL that it cannot parse. With each word and number replaced, it parses or fails as before.
@@ -38,10 +38,10 @@ function maskedToken(token: string, previous: string, id: string): string {
   ].reduce((text, [from, to]) => hcl`replace(${text}, ${from}, ${to})`, hcl`try(tostring(jsondecode(${token})), "")`);
   const rules = [
     [matches(String.raw`^([\[\]{},]|null|"[\w./-]+":\[?)$`, token), token],
-    // Any other key may be a name that has run into its value.
+    // Any other key is masked, because it may be a name that was joined to its value by mistake.
     [matches(String.raw`:\[?$`, token), hcl`replace(${token}, ${'/^".*"/'}, ${unique})`],
     [matches('^"(kind|apiVersion)":"\\w+"$', `${previous}${token}`), token],
-    // Documents of one name could conflict, now that none of them is deleted.
+    // Names are made unique, because documents of the same name could conflict when deletions are left out.
     [matches('^"name":$', previous), unique],
     [matches(`^"(${COLLECTIONS.join("|")})":`, previous), `"${MASK}"`],
     [matches('^"\\w+://', token), hcl`jsonencode(${url})`],
@@ -51,18 +51,18 @@ function maskedToken(token: string, previous: string, id: string): string {
 
 /**
  * Copies of secret patches that have the same keys and none of the values. Talos quotes the part of a patch that it
- * refuses, and Terraform cannot hide a provider's error, so Talos is given these first.
+ * rejects, and Terraform cannot hide a provider's error, so Talos validates these copies first.
  */
 export class MaskedPatches extends Construct {
   /** An expression for a list of patches, one for each document. */
   readonly patches: string;
-  /** Holds unless a patch cannot be masked, and Talos would quote it. */
+  /** A condition that fails if a patch cannot be masked and Talos would quote it in an error. */
   readonly areReadable: Condition;
 
   /** `secretPatches` is a token for a list of patches. */
   constructor(scope: Construct, id: string, secretPatches: string) {
     super(scope, id);
-    // The talos provider takes a path in the place of a patch.
+    // The talos provider also accepts a file's path in place of a patch.
     const texts = new TerraformLocal(
       this,
       "texts",
@@ -70,7 +70,7 @@ export class MaskedPatches extends Construct {
     );
     const [text, document] = [hcl`text`, hcl`document`];
     const decoded = hcl`[for document in flatten([for text in ${texts} : ${documentsOf(text)}]) : try(yamldecode(document), null)]`;
-    // A deletion would find nothing to delete, as the masked patches are applied without the others.
+    // Deletions are dropped, as the masked patches are applied without the others and would find nothing to delete.
     const json = hcl`replace(replace(jsonencode(document), ${'{"$patch":"delete"}'}, "null"), ${'"$patch":"delete",'}, "")`;
     const tokens = new TerraformLocal(
       this,

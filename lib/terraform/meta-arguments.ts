@@ -19,7 +19,7 @@ export const EACH_VALUE = hcl`each.value`;
 /** A precondition or postcondition. */
 export interface Condition {
   readonly condition: string;
-  /** A Terraform template. */
+  /** The error message, as a Terraform template. */
   readonly errorMessage: string;
 }
 
@@ -27,10 +27,10 @@ export function condition(holds: string, errorMessage: string): Condition {
   return { condition: holds, errorMessage };
 }
 
-/** The prop through which a caller holds a construct's resources back. */
+/** The prop through which a caller makes a construct's resources wait for others. */
 export interface Dependent {
   /**
-   * What must exist before these resources are made, and outlive them on destroy.
+   * The resources that must be created before this construct's resources, and destroyed after them.
    * @default nothing beyond what the props refer to
    */
   readonly dependsOn?: readonly ITerraformDependable[];

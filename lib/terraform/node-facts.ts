@@ -5,11 +5,11 @@ import { condition, EACH_KEY, forEach, type Dependent } from "./meta-arguments";
 import { Remembered } from "./pins";
 
 export interface NodeFactsProps extends Dependent {
-  /** By node name: an id that changes when the machine is replaced, and the facts by the names that users know. */
+  /** Each node's facts, under the names that users know, and an id that changes when its machine is replaced. */
   readonly nodes: Readonly<Record<string, { readonly id: string; readonly facts: Readonly<Record<string, string>> }>>;
 }
 
-/** What a node keeps until its machine is replaced. A plan that changes one fails, with the old and new value. */
+/** The settings that a node keeps until its machine is replaced. A plan that changes one fails, showing both values. */
 export class NodeFacts extends Remembered {
   constructor(scope: Construct, id: string, { nodes, dependsOn = [] }: NodeFactsProps) {
     const was = hcl`lookup(self.input, name, now)`;

@@ -11,9 +11,10 @@ export class Remembered extends TerraformData {
   }
 }
 
-/** Settings that cannot change once deployed, by name. A plan that changes one fails, with the old and new value. */
+/** Named settings that cannot change once deployed. A plan that changes one fails, showing the old and new values. */
 export class Pins extends Remembered {
-  constructor(scope: Construct, id: string, settings: Readonly<Record<string, string>>) {
+  /** Each instance keeps the `stamp` of its creation in `triggers_replace`. */
+  constructor(scope: Construct, id: string, settings: Readonly<Record<string, string>>, stamp?: number) {
     super(scope, id, EACH_VALUE, [
       condition(
         hcl`self.input == each.value`,
@@ -22,5 +23,8 @@ export class Pins extends Remembered {
       ),
     ]);
     Preflight.add(forEach(this, literal(settings)));
+    if (stamp === undefined) return;
+    this.addOverride("triggers_replace", stamp);
+    this.addOverride("lifecycle.ignore_changes", ["input", "triggers_replace"]);
   }
 }

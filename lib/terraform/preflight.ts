@@ -7,7 +7,7 @@ const ID = "preflight";
 /** A stack's resources as JSON, by type and name. */
 export type Blocks = Record<string, Record<string, { depends_on?: string[] }>>;
 
-/** Anything in a block's JSON that has the shape of a resource's address. */
+/** Matches anything in a block's JSON that looks like a resource's address. */
 const ADDRESS = /(?<![\w.])\w+\.[\w-]+/g;
 
 /**
@@ -25,7 +25,7 @@ export class Preflight extends TerraformData {
     super(stack, ID);
   }
 
-  /** Makes the real resources in a stack's JSON depend on the preflight: each directly, unless it refers to another. */
+  /** Makes every real resource in a stack's JSON depend on the preflight, directly unless it refers to another one. */
   precede(resources: Blocks): void {
     const real = new Map<string, Blocks[string][string]>(
       Object.entries(resources)

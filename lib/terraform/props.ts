@@ -2,7 +2,7 @@ import { Token } from "cdktf";
 import type { Construct } from "constructs";
 import { formatProblem, InputError, valueAt, type Problem } from "../core/problems";
 
-/** Throws all of a construct's problems at once. A value that only Terraform will know is passed over. */
+/** Throws all of a construct's problems at once. Warnings, and values that only Terraform will know, are skipped. */
 export function checkProps(construct: Construct, props: object, problems: readonly Problem[]): void {
   const lines = problems
     .filter(

@@ -1,35 +1,30 @@
 import type { Construct } from "constructs";
-import type { Protection } from "../core/protection";
-import { PlanWarning } from "./check";
+import { PlanWarning } from "./blocks";
 import { hcl } from "./expressions";
 import { condition } from "./meta-arguments";
 import { Preflight } from "./preflight";
+import type { Protected } from "./protection";
 import { TerraformData } from "./providers/terraform-data";
 
-/** What must happen before a control plane's machine is destroyed. */
+/** The steps that a user must take before a control plane's machine is destroyed. */
 export const LEAVE_ETCD =
   "Take one control plane at a time: drain it, run talosctl --talosconfig talosconfig --nodes ADDRESS etcd leave, and shut it down. " +
   "For a dead one, run etcd remove-member on another. Under Omni, stop it and run omnictl delete link ID.";
 
-export interface QuorumCheckProps {
+export interface QuorumCheckProps extends Protected {
   /** The declared control planes' names. */
   readonly controlPlanes: readonly string[];
-  /** An expression for the names of the control planes that run, among those and the ones in `protection.remove`. */
+  /** An expression for the names of the running control planes, among `controlPlanes` and `protection.remove`. */
   readonly running: string;
-  /**
-   * An expression for the names of those that this plan would stop and start again.
-   * @default none
-   */
+  /** An expression for the names of the control planes that this plan would restart. @default none */
   readonly restarted?: string;
-  /** @default on */
-  readonly protection?: Protection;
 }
 
 /**
  * Fails a plan that could stop a control plane which etcd's quorum needs.
  *
- * It cannot ask etcd, so it counts with care: every declared control plane is a member, one that is to be removed is a
- * member for as long as it runs, and one that may be rebuilt is taken to stop.
+ * The check cannot query etcd, so it counts conservatively: every declared control plane is a member, one that is to be
+ * removed is a member for as long as it runs, and one that may be rebuilt is assumed to stop.
  */
 export class QuorumCheck extends TerraformData {
   constructor(scope: Construct, id: string, props: QuorumCheckProps) {

@@ -15,10 +15,10 @@ export class StackFiles extends Construct {
 
   private constructor(stack: TerraformStack) {
     super(stack, "stack-files");
-    addCustomSynthesis(this, { onSynthesize: (session) => this.write(session) });
+    addCustomSynthesis(this, { onSynthesize: (session) => writeStackFiles(this, session, FOLDER, this.contents) });
   }
 
-  /** The files of the stack that `scope` is in. */
+  /** Returns the files of the stack that `scope` is in. */
   static of(scope: Construct): StackFiles {
     const stack = TerraformStack.of(scope);
     return stack.node.children.find((child) => child instanceof StackFiles) ?? new StackFiles(stack);
@@ -29,7 +29,7 @@ export class StackFiles extends Construct {
     return Object.fromEntries(this.texts);
   }
 
-  /** Gives the file's path from the stack's folder, where Terraform runs. `text` is written as it is: no token resolves. */
+  /** Adds a file and returns its path relative to the stack's folder, where Terraform runs. Tokens are not resolved. */
   add(name: string, text: string): string {
     if (!name.split("/").every((part) => /^\w[\w.-]*$/.test(part))) {
       throw new Error(`${this.node.path}: "${name}" is not a plain relative path; use one such as boot/menu.txt`);
@@ -38,13 +38,19 @@ export class StackFiles extends Construct {
     this.texts.set(name, text);
     return `${FOLDER}/${name}`;
   }
+}
 
-  private write({ outdir, manifest }: ISynthesisSession): void {
-    const folder = join(outdir, manifest.forStack(TerraformStack.of(this)).workingDirectory, FOLDER);
-    rmSync(folder, { recursive: true, force: true });
-    for (const [name, text] of this.texts) {
-      mkdirSync(dirname(join(folder, name)), { recursive: true });
-      writeFileSync(join(folder, name), text);
-    }
+/** Makes a folder of the stack that `scope` is in hold exactly these files. */
+export function writeStackFiles(
+  scope: Construct,
+  { outdir, manifest }: ISynthesisSession,
+  folder: string,
+  texts: Readonly<Record<string, string>>,
+): void {
+  const root = join(outdir, manifest.forStack(TerraformStack.of(scope)).workingDirectory, folder);
+  rmSync(root, { recursive: true, force: true });
+  for (const [name, text] of Object.entries(texts)) {
+    mkdirSync(dirname(join(root, name)), { recursive: true });
+    writeFileSync(join(root, name), text);
   }
 }

@@ -9,27 +9,31 @@ import {
   type TerraformProvider,
 } from "cdktf";
 import type { Construct, Node } from "constructs";
-import { backendSettings, type BackendSettings } from "../core/backend";
+import { isMap } from "../core/collections";
 import { TERRAFORM_VERSION } from "../core/versions";
-import { Backend } from "./backend";
+import { Backend, backendSettings, type BackendSettings } from "./backend";
 
 export interface ClusterStackProps {
   /** @default local state, in terraform.<stack>.tfstate at the project's root */
   readonly backend?: BackendSettings;
 }
 
-/** How CDKTF writes a token into text, and a number token once that is text. */
+/** Matches a token in text, and a number token that has been turned into text. */
 const TOKEN_TEXT = /TfToken\[|e\+\d{3}/;
 
-/** Gathers the parts of a block that are or hold tokens. */
+/** Collects the parts of a block that are or hold tokens. */
 function gatherTokens(value: unknown, found: Set<unknown>): void {
   if (typeof value === "string") {
     if (TOKEN_TEXT.test(value)) found.add(value);
+  } else if (isMap(value) && typeof value.resolve !== "function") {
+    for (const key in value) {
+      if (TOKEN_TEXT.test(key)) found.add(value);
+      else if (value[key]) gatherTokens(value[key], found);
+    }
   } else if (Token.isUnresolved(value)) {
     found.add(value);
-  } else if (typeof value === "object" && value !== null) {
-    if (Object.keys(value).some((key) => TOKEN_TEXT.test(key))) found.add(value);
-    else for (const item of Object.values(value)) gatherTokens(item, found);
+  } else if (Array.isArray(value)) {
+    for (const item of value) gatherTokens(item, found);
   }
 }
 
@@ -43,17 +47,17 @@ export class ClusterStack extends TerraformStack {
     this.addOverride("terraform.required_version", TERRAFORM_VERSION);
   }
 
-  /** Replaces the exact version that a prebuilt binding asks for. */
+  /** Sets a provider's version constraint, in place of the exact version that a prebuilt binding asks for. */
   constrain(provider: TerraformProvider, version: string): void {
     this.addOverride(`terraform.required_providers.${provider.terraformResourceType}.version`, version);
   }
 
-  /** An output that `terraform output NAME` finds. */
+  /** Adds an output that `terraform output NAME` finds. */
   output(name: string, description: string, value: unknown, sensitive?: true): void {
     new TerraformOutput(this, name, { description, value, sensitive });
   }
 
-  /** CDKTF finds references to other stacks by resolving every value of every block. Each token once is enough, and faster. */
+  /** Finds references to other stacks by resolving each token once. CDKTF would resolve every value of every block. */
   override prepareStack(): void {
     const tokens = new Set<unknown>();
     for (const child of this.node.findAll()) {
@@ -63,7 +67,7 @@ export class ClusterStack extends TerraformStack {
     for (const token of tokens) Tokenization.resolve(token, options);
   }
 
-  /** The construct path below the stack, joined with underscores. A construct's main child is `Resource` and adds nothing. */
+  /** Joins the construct path below the stack with underscores. A construct's main child, `Resource`, adds nothing. */
   protected override allocateLogicalId(element: TerraformElement | Node): string {
     const node = "node" in element ? element.node : element;
     const id = node.scopes

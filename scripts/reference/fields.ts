@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { PLATFORMS, type PlatformName } from "../../lib/config/platforms";
+import { PLATFORMS, type PlatformName } from "../../lib/platforms";
 
 /** The part of JSON Schema that the variables use. */
 export interface Field {

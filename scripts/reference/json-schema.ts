@@ -1,4 +1,4 @@
-import { DEFAULT_PLATFORM } from "../../lib/config/platforms";
+import { DEFAULT_PLATFORM } from "../../lib/platforms";
 import { BOOLEANS, NUMBER_AS_TEXT } from "../../lib/config/types";
 import { fieldsOf, PLATFORM_NAMES, type Field } from "./fields";
 
@@ -34,7 +34,7 @@ function widen({ shorthand, ...field }: Field): Field {
   };
 }
 
-/** The schema of a `.tfvars.json` file. It has names and types; synth also judges the values. */
+/** The schema of a `.tfvars.json` file. It has names and types; synth also validates the values. */
 export function jsonSchema(): object {
   const everywhere = {
     $schema: { type: "string" },

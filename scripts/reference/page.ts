@@ -1,4 +1,4 @@
-import { DEFAULT_PLATFORM } from "../../lib/config/platforms";
+import { DEFAULT_PLATFORM } from "../../lib/platforms";
 import { isMap } from "../../lib/core/collections";
 import { fieldsOf, PLATFORM_NAMES, type Field } from "./fields";
 

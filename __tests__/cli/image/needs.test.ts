@@ -1,11 +1,9 @@
 import { defineEnvironment } from "../../../lib";
 import { neededImages } from "../../../lib/cli/image/needs";
-import type { TalosAwsVariables } from "../../../lib/config/platforms/talos-aws/variables";
-import { importedImageName } from "../../../lib/core/aws/images";
+import { importedImageName } from "../../../lib/modules/aws/rules/images";
 import { AWS, synth } from "../../support/variables";
 
-const needs = (variables: object) =>
-  neededImages(defineEnvironment("test", { ...variables }).variables as TalosAwsVariables);
+const needs = (variables: object) => neededImages(defineEnvironment("test", { ...variables }).spec, AWS.talos_version);
 const pool = (type: string, more = {}) => ({ instance_types: [type], min_size: 0, max_size: 2, ...more });
 const SMALL = { ...AWS, control_plane_count: 1, worker_count: 0 };
 const MIXED = {

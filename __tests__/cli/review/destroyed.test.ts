@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { STATELESS_TYPES } from "../../../lib/cli/review/stateless";
-import { environmentFiles, stackNameOf } from "../../../lib/config/load";
+import { environmentFiles, stackNameOf } from "../../../lib/config/files";
 import { ENVS, shipped, synth } from "../../support/variables";
 import { change, release, review, valuesOf } from "./plans";
 

@@ -1,6 +1,6 @@
 /** One run of the scaling benchmark: a deploy in the rig, and the load against its real autoscaler. */
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Autoscaler } from "../../../lib/core/pools";
+import type { Autoscaler } from "../../../lib/modules/pools/pool";
 import { Rig } from "../rig";
 import { SMALL_TALOS } from "../support/clusters";
 import { inPool, memoryOf, mib, Pool, quickAutoscalers, Workload } from "../support/scaling";

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { AUTOSCALERS } from "../../../lib/core/pools";
+import { AUTOSCALERS } from "../../../lib/modules/pools/pool";
 import { installGoPrograms } from "../rig/go-programs";
 import { assertCanIsolate, isIsolated, isolate } from "../rig/isolation";
 import { findProgram } from "../rig/programs";

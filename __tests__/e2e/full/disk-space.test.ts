@@ -8,7 +8,7 @@ import { Project } from "../rig/project";
 import { CHECKOUT } from "../rig/tools";
 
 const PAGE = 4096;
-const CLUSTERS = `node --require ${CHECKOUT}/register.js ${CHECKOUT}/lib/cli/clusters.ts`;
+const CLUSTERS = `node ${CHECKOUT}/loader/clusters.js`;
 const NO_SPACE = /^error: .*no space left on device/m;
 
 /** The project is on an ordinary disk, and its output folder is a small file system. */

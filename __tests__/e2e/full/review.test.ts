@@ -7,7 +7,7 @@ import { ClusterStack, KarpenterNodePool, KubernetesObjects, Sqs, type Karpenter
 import { NETWORK_TYPES } from "../../../lib/cli/review/network";
 import { STATELESS_TYPES } from "../../../lib/cli/review/stateless";
 import { STORE_TYPES } from "../../../lib/cli/review/stores";
-import { groupTags } from "../../../lib/core/aws/groups";
+import { groupTags } from "../../../lib/modules/aws/rules/groups";
 import { describeUpstream, upstreamDir } from "../../support/upstream";
 import { must, Rig } from "../rig";
 import type { Values } from "../rig/stand-in/values";
@@ -127,7 +127,11 @@ test("a new range for the VPC, and the loss of every pool, are outages", async (
     vpc_zone_identifier: ["${aws_subnet.a.id}"],
     launch_template: { id: "${aws_launch_template.a.id}" },
     tag: Object.entries(
-      groupTags("shop", { Cluster: "shop" }, name, { instanceTypes: ["t3.large"], minSize: 1, maxSize: 3 }),
+      groupTags({ clusterName: "shop", environment: "test" }, name, {
+        instanceTypes: ["t3.large"],
+        minSize: 1,
+        maxSize: 3,
+      }),
     ).map(([key, value]) => ({ key, value, propagate_at_launch: false })),
   });
   const stack = (cidr_block: string, ...pools: string[]) => ({

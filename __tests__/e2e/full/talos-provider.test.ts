@@ -13,7 +13,7 @@ const SMALL = { ...METAL, cni: "flannel", nodes: { "cp-01": server(31), "wn-01":
 
 async function importAsTheManualSays(rig: Rig, address: string) {
   const command = RECOVERY_PAGE.split("\n").find((line) => line.startsWith("printf") && line.includes(address))!;
-  await must(run("sh", ["-c", command.replace("<name>", rig.project.name)], { cwd: rig.project.dir }));
+  await must(run("sh", ["-c", command.replace("$STACK", rig.project.name)], { cwd: rig.project.dir }));
   await rig.apply();
   rmSync(join(rig.project.stackDir, "import.tf"));
 }

@@ -3,9 +3,8 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import type { Environment } from "../../../lib/config/environment";
-import { hasPools } from "../../../lib/config/variables/burst";
 import { kubernetesImages, PROVIDER_VERSIONS } from "../../../lib/core/versions";
+import type { Environment } from "../../../lib/platforms";
 import { KUBERNETES_VERSION, providerPaths, toolsDir } from "./tools";
 
 const GO_PROGRAMS = {
@@ -21,11 +20,9 @@ export type GoProgram = keyof typeof GO_PROGRAMS;
 export const goProgram = (name: GoProgram) => join(toolsDir(), "go", `${name}_${GO_PROGRAMS[name][1]}`);
 
 /** Those that a rehearsal of the environment runs. */
-export function goProgramsFor({ platform, variables }: Environment): GoProgram[] {
-  if (platform === "eks") return [];
-  const wantsController =
-    platform === "aws" ? variables.enable_ccm && variables.talos_management !== "manual" : hasPools(variables);
-  const installsController = wantsController && variables.addons["aws-cloud-controller-manager"]?.enabled !== false;
+export function goProgramsFor({ platform, spec }: Environment): GoProgram[] {
+  const { isOn, enabled } = spec.addons["aws-cloud-controller-manager"] ?? {};
+  const installsController = isOn && enabled !== false && !("management" in spec && spec.management === "manual");
   return [
     ...(platform === "proxmox" ? (["terraform-provider-proxmox"] as const) : []),
     ...(installsController ? (["aws-cloud-controller-manager"] as const) : []),

@@ -9,7 +9,7 @@ export function proxmoxOf(rig: Rig) {
   return proxmox;
 }
 
-/** Has `talosctl validate --strict` judge the config that each node runs, and gives the configs by node name. */
+/** Has `talosctl validate --strict` check the config that each node runs, and gives the configs by node name. */
 export async function checkNodeConfigs(rig: Rig) {
   const outputs = await rig.outputs();
   const configs: Record<string, string> = {};

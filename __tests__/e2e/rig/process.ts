@@ -38,7 +38,7 @@ export class Program {
       stream.setEncoding("utf8").on("data", (text) => (this.text += text));
     }
     child.on("error", (error) => (this.text += error.message));
-    // A program that exits without reading its input is judged by its exit code.
+    // A program that exits without reading its input succeeds or fails by its exit code.
     child.stdin.on("error", () => undefined).end(input);
     this.done = new Promise((resolve) =>
       child.on("close", (code) => {

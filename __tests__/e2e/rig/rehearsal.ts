@@ -36,7 +36,7 @@ export async function provideImportedImages(rig: Rig) {
   return names;
 }
 
-/** Reads all user data back through the AWS API, has `talosctl validate --strict` judge it, and gives it decoded. */
+/** Reads all user data back through the AWS API, has `talosctl validate --strict` check it, and gives it decoded. */
 export async function checkUserData(rig: Rig) {
   const found = await readUserData(rig.aws);
   if (found.length === 0) throw new Error("There is no instance and no launch template.");

@@ -93,7 +93,7 @@ export async function editAtRandom(platform: Platform, seed: number, steps: numb
       const replace = `-replace=${platform.machine}["${model.rebuild[0] ?? pick(WORKERS)}"]`;
       const args = pick([[], [], [], [replace], [replace], [`-target=${platform.machine}`]]);
       const fate = pick(["ends", "ends", "fails", "is interrupted"]);
-      const [failures, patience] = [Array.from({ length: 20 }, () => pick([true, false])), pick([1, 3, 6, 10])];
+      const [failures, steps] = [Array.from({ length: 20 }, () => pick([true, false])), pick([1, 3, 6, 10])];
 
       const before = await platform.live(rig);
       const relent = platform.sabotage(rig, () => fate === "fails" && Boolean(failures.pop()));
@@ -101,7 +101,7 @@ export async function editAtRandom(platform: Platform, seed: number, steps: numb
       const begun = () => apply.output.match(/: (Creating|Destroying|Modifying)\.\.\./g)?.length ?? 0;
       if (fate === "is interrupted")
         await apply
-          .until(async () => begun() >= patience)
+          .until(async () => begun() >= steps)
           .then(
             () => apply.interrupt(),
             () => undefined,

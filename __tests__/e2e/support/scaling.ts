@@ -1,6 +1,6 @@
 /** Workloads for a rig whose real autoscalers run, and what they do to its pools. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { POOL_LABEL } from "../../../lib/core/pools";
+import { POOL_LABEL } from "../../../lib/modules/pools/pool";
 import { until, type Rig } from "../rig";
 import { isReady } from "../rig/kubernetes/client";
 import type { Values } from "../rig/stand-in/values";

@@ -14,7 +14,7 @@ export function sweepRefuses(rig: () => Rig) {
     for (const variables of [own, { ...EKS, cluster_name, region, availability_zones }]) {
       const file = join(mkdtempSync(join(rig().project.dir, "sweep-")), "it.tfvars.json");
       writeFileSync(file, JSON.stringify(variables));
-      const command = ["--require", "tsx/cjs", "lib/cli/clusters.ts", "sweep", file, "--delete"];
+      const command = ["loader/clusters.js", "sweep", file, "--delete"];
       const { code, output } = await run(process.execPath, command, { cwd: CHECKOUT, env: rig().aws.env });
       expect([code, output]).toEqual([1, expect.stringMatching(`${cluster_name} still has .*so nothing was deleted`)]);
     }

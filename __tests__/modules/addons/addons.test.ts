@@ -42,7 +42,7 @@ describeUpstream("against upstream's charts", () => {
   });
 });
 
-test("add-ons wait for the API, then for each other, their rights and the groups", () => {
+test("add-ons wait for the API, then for each other, their permissions and the groups", () => {
   expect(standard.release("cilium").depends_on).toEqual([
     "terraform_data.cluster_api_ready",
     "terraform_data.preflight",

@@ -80,7 +80,7 @@ test.each<[string, (stack: TerraformStack) => unknown]>([
   expect(() => Template.alone(build)).toThrow(`own/x: ${prop}`);
 });
 
-test("a value that only Terraform will know is passed on unjudged", () => {
+test("a value that only Terraform will know is passed on unvalidated", () => {
   const template = Template.alone((stack) => {
     const variable = (name: string) => new TerraformVariable(stack, name, {});
     const pools = { p: { ...pool, amiId: variable("ami").stringValue, maxSize: variable("most").numberValue } };

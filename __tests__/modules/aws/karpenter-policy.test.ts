@@ -1,4 +1,4 @@
-import { karpenterTags } from "../../../lib/core/karpenter";
+import { karpenterTags } from "../../../lib/modules/aws/rules/karpenter";
 import { EKS } from "../../support/eks";
 import { ACCOUNT, policiesOf, simulate } from "../../support/iam";
 import { AWS, synth } from "../../support/variables";

@@ -1,31 +1,31 @@
 import { CompleteSnapshotCommand, PutSnapshotBlockCommand, type EBSClient } from "@aws-sdk/client-ebs";
 import { createHash } from "node:crypto";
 import { setMaxListeners } from "node:events";
-import { isAwsError } from "../sweep/aws";
+import { isAwsError } from "../aws";
 import type { Disk } from "./disk";
-import { retrying, type Patience } from "./retry";
+import { retrying, type RetryPolicy } from "./retry";
 
-/** The only size that the EBS direct API takes. */
+/** The only block size that the EBS direct API accepts. */
 export const BLOCK_BYTES = 512 * 1024;
 
-export interface Upload extends Patience {
+export interface Upload extends RetryPolicy {
   readonly ebs: EBSClient;
-  /** How many blocks are on their way at a time. */
+  /** The number of blocks that are uploaded concurrently. */
   readonly parallel: number;
 }
 
 /**
- * What AWS says to retry, faults of the network, and a new snapshot that is not yet known everywhere. The SDK retries
- * only some of these, and from a budget that throttled parallel uploads soon spend.
+ * Returns whether to retry: for errors that AWS documents as retryable, network errors, and a new snapshot that has not
+ * propagated yet. The SDK retries only some of these, and throttled parallel uploads soon exhaust its retry quota.
  */
-export function mayPass(error: unknown): boolean {
+export function isTransient(error: unknown): boolean {
   const { name, message, $metadata } = error as Error & { $metadata?: { httpStatusCode?: number } };
   if (!isAwsError(error) || name.endsWith("ProviderError")) return false;
   const status = $metadata?.httpStatusCode ?? 500;
   return status >= 500 || /Throttl|^ResourceNotFound/.test(name) || message.includes("Failed to read block data");
 }
 
-/** Cuts a stream into blocks, the last padded with zeros. Buffers in `spare` are used again, to keep memory level. */
+/** Splits a stream into blocks, and pads the last with zeros. Buffers in `spare` are reused to limit memory use. */
 export async function* blocksOf(chunks: AsyncIterable<Uint8Array>, spare: Buffer[]): AsyncGenerator<Buffer> {
   let block: Buffer = Buffer.alloc(BLOCK_BYTES);
   let filled = 0;
@@ -44,14 +44,17 @@ export async function* blocksOf(chunks: AsyncIterable<Uint8Array>, spare: Buffer
   if (filled > 0) yield block.fill(0, filled);
 }
 
-/** Writes every block and seals the snapshot. Blocks of zeros too: on an encrypted volume, unwritten ones read as noise. */
+/**
+ * Uploads every block and completes the snapshot. Blocks of zeros are uploaded too, because the unwritten blocks of an
+ * encrypted volume read as random data.
+ */
 export async function writeDisk(upload: Upload, SnapshotId: string, disk: Disk, onBlock: () => void): Promise<void> {
   const { ebs, parallel, retries } = upload;
   const failure = new AbortController();
   const signal = AbortSignal.any([upload.signal, failure.signal]);
   const spare: Buffer[] = [];
   const blocks = blocksOf(disk.chunks, spare);
-  // The LINEAR checksum is the hash of the blocks' hashes, as bytes and in order.
+  // The LINEAR checksum is the hash of the blocks' binary hashes, concatenated in order.
   const linear = createHash("sha256");
   let count = 0;
 
@@ -68,7 +71,7 @@ export async function writeDisk(upload: Upload, SnapshotId: string, disk: Disk, 
         Checksum: digest.toString("base64"),
         ChecksumAlgorithm: "SHA256",
       });
-      await retrying({ retries, signal }, mayPass, () => ebs.send(put, { abortSignal: signal }));
+      await retrying({ retries, signal }, isTransient, () => ebs.send(put, { abortSignal: signal }));
       spare.push(next.value);
       onBlock();
     }
@@ -86,5 +89,5 @@ export async function writeDisk(upload: Upload, SnapshotId: string, disk: Disk, 
     ChecksumAlgorithm: "SHA256",
     ChecksumAggregationMethod: "LINEAR",
   });
-  await retrying(upload, mayPass, () => ebs.send(complete, { abortSignal: signal }));
+  await retrying(upload, isTransient, () => ebs.send(complete, { abortSignal: signal }));
 }

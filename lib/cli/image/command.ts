@@ -1,7 +1,7 @@
 import { InvalidArgumentError, type Command } from "commander";
 import { wholeNumberRule } from "../../core/problems";
-import { IMAGE_FACTORY_HOST } from "../../core/talos/schematic";
-import type { ImportOptions } from "./run";
+import { IMAGE_FACTORY_HOST } from "../../modules/talos/schematic";
+import { runImport, type ImportOptions } from "./run";
 
 const wholeNumber =
   (min: number, max: number) =>
@@ -25,8 +25,5 @@ export function addImage(program: Command): void {
     .option("--parallel <blocks>", "how many blocks to upload at a time", wholeNumber(1, 64), 16)
     .option("--retries <count>", "how often to repeat a download or upload that fails", wholeNumber(0, 100), 9)
     .option("--envs <dir>", "the folder of variables files (default: ENVS_DIR, or envs)")
-    .action((env: string, options: ImportOptions) =>
-      // eslint-disable-next-line @typescript-eslint/no-require-imports -- import() cannot load TypeScript under tsx/cjs
-      (require("./run") as typeof import("./run")).runImport(env, options),
-    );
+    .action((env: string, options: ImportOptions) => runImport(env, options));
 }

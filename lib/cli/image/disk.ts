@@ -4,12 +4,12 @@ import { InputError } from "../../core/problems";
 
 type Chunks = AsyncGenerator<Uint8Array>;
 
-/** A raw disk that can be read once. */
+/** A raw disk image whose contents can be read only once. */
 export interface Disk {
   readonly bytes: number;
-  /** `bytes`, rounded up to the size of a volume. */
+  /** The size in `bytes`, rounded up to whole GiB as EBS requires. */
   readonly sizeGiB: number;
-  /** Throws rather than end, unless the disk was whole and passed its archive's checks. */
+  /** The disk's contents. The iteration throws if the disk is incomplete or its archive is corrupt. */
   readonly chunks: AsyncIterable<Uint8Array>;
 }
 
@@ -17,10 +17,10 @@ const GIB = 2 ** 30;
 const XZ_MAGIC = Buffer.from("fd377a585a00", "hex");
 const SECTOR_BYTES = 512;
 const GPT_SIGNATURE = "EFI PART";
-/** Where a GPT header holds the number of its backup's sector, which is the disk's last. */
+/** The offset at which a GPT header stores the sector number of the backup header, the last sector of the disk. */
 const BACKUP_SECTOR_OFFSET = 32;
 
-/** The first bytes, fewer if there are no more, and the stream with those put back. */
+/** Returns at least the first `length` bytes (fewer if the stream ends), and a stream that still includes them. */
 async function peek(chunks: Chunks, length: number): Promise<[Buffer, Chunks]> {
   let head = Buffer.alloc(0);
   while (head.length < length) {
@@ -37,7 +37,7 @@ async function peek(chunks: Chunks, length: number): Promise<[Buffer, Chunks]> {
 
 async function* unpack(name: string, archive: Chunks): Chunks {
   try {
-    // The library is typed with the browser's streams, and runs on Node's.
+    // The library's types declare browser streams, but it also works with Node's streams.
     const Xz = XzReadableStream as unknown as new (packed: ReadableStream) => ReadableStream<Uint8Array>;
     yield* new Xz(ReadableStream.from(archive));
   } catch (error) {
@@ -58,8 +58,8 @@ async function* measured(name: string, chunks: Chunks, bytes: number, sizeGiB: n
 }
 
 /**
- * A snapshot's size is fixed before its first block, and xz states the unpacked size only at its end. So the size is
- * taken from the disk's partition table, which also shows whether a plain image is complete.
+ * Opens a raw or xz-compressed disk image. A snapshot needs its size before the first block, but xz stores the unpacked
+ * size at the end. So the size is read from the partition table, which also reveals a truncated raw image.
  */
 export async function openDisk(name: string, source: Chunks): Promise<Disk> {
   const [magic, file] = await peek(source, XZ_MAGIC.length);

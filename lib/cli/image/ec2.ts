@@ -1,41 +1,31 @@
-import {
-  DeleteSnapshotCommand,
-  DeregisterImageCommand,
-  DescribeImagesCommand,
-  DescribeSnapshotsCommand,
-  RegisterImageCommand,
-  type ArchitectureValues,
-  type EC2Client,
-  type Image,
-  type Tag,
-} from "@aws-sdk/client-ec2";
-import { importedImageName, ROOT_DEVICE_NAME, type TalosImage } from "../../core/aws/images";
-import { ec2Architecture } from "../../core/aws/instance-types";
+import * as EC2 from "@aws-sdk/client-ec2";
 import { InputError } from "../../core/problems";
-import { isNotFound } from "../sweep/aws";
+import { importedImageName, ROOT_DEVICE_NAME, type TalosImage } from "../../modules/aws/rules/images";
+import { ec2Architecture } from "../../modules/aws/rules/instance-types";
+import { isNotFound } from "../aws";
 import { pause } from "./retry";
 
-/** Marks the snapshots of imports. Its value is the image's name. */
+/** The key of the tag that marks an imported snapshot. The tag's value is the image's name. */
 export const IMPORT_TAG = "TalosImage";
 
 const LONGEST_WAIT_MINUTES = 60;
 
-export async function findImage(ec2: EC2Client, owner: string, name: string): Promise<Image | undefined> {
+export async function findImage(ec2: EC2.EC2Client, owner: string, name: string): Promise<EC2.Image | undefined> {
   const query = { Owners: [owner], Filters: [{ Name: "name", Values: [name] }], IncludeDeprecated: true };
-  return (await ec2.send(new DescribeImagesCommand(query))).Images?.[0];
+  return (await ec2.send(new EC2.DescribeImagesCommand(query))).Images?.[0];
 }
 
-/** Snapshots of imports that were killed outright, once AWS has given up on them. */
-export async function abandonedSnapshots(ec2: EC2Client, name: string): Promise<string[]> {
+/** Returns the ids of the snapshots that killed imports left behind, once AWS has put them in the error state. */
+export async function abandonedSnapshots(ec2: EC2.EC2Client, name: string): Promise<string[]> {
   const Filters = [
     { Name: `tag:${IMPORT_TAG}`, Values: [name] },
     { Name: "status", Values: ["error"] },
   ];
-  const { Snapshots = [] } = await ec2.send(new DescribeSnapshotsCommand({ OwnerIds: ["self"], Filters }));
+  const { Snapshots = [] } = await ec2.send(new EC2.DescribeSnapshotsCommand({ OwnerIds: ["self"], Filters }));
   return Snapshots.flatMap(({ SnapshotId }) => SnapshotId ?? []);
 }
 
-/** Waits out `pending`, and the moments in which EC2 does not know a new id. Any other state than `goal` is a failure. */
+/** Polls while a resource is pending or not yet known to EC2. Any other state than `goal` throws an error. */
 async function reach(
   id: string,
   goal: string,
@@ -56,16 +46,16 @@ async function reach(
   throw new InputError([`${id}: still pending after ${LONGEST_WAIT_MINUTES} minutes`]);
 }
 
-export function snapshotCompleted(ec2: EC2Client, id: string, signal: AbortSignal): Promise<void> {
+export function snapshotCompleted(ec2: EC2.EC2Client, id: string, signal: AbortSignal): Promise<void> {
   return reach(id, "completed", signal, async () => {
-    const [snapshot] = (await ec2.send(new DescribeSnapshotsCommand({ SnapshotIds: [id] }))).Snapshots ?? [];
+    const [snapshot] = (await ec2.send(new EC2.DescribeSnapshotsCommand({ SnapshotIds: [id] }))).Snapshots ?? [];
     return [snapshot?.State, snapshot?.StateMessage];
   });
 }
 
-export function imageAvailable(ec2: EC2Client, id: string, signal: AbortSignal): Promise<void> {
+export function imageAvailable(ec2: EC2.EC2Client, id: string, signal: AbortSignal): Promise<void> {
   return reach(id, "available", signal, async () => {
-    const [image] = (await ec2.send(new DescribeImagesCommand({ ImageIds: [id] }))).Images ?? [];
+    const [image] = (await ec2.send(new EC2.DescribeImagesCommand({ ImageIds: [id] }))).Images ?? [];
     return [image?.State, image?.StateReason?.Message];
   });
 }
@@ -75,22 +65,25 @@ export interface Registration {
   readonly snapshotId: string;
   readonly sizeGiB: number;
   readonly description: string;
-  readonly tags: Tag[];
+  readonly tags: EC2.Tag[];
 }
 
 /**
- * Gives the AMI's id, and whether it is backed by this snapshot. The name may prove taken: by another import that
- * finished first, or by this very call, if its answer was lost and the SDK repeated it.
+ * Registers the AMI, and returns its id and whether this snapshot backs it. The name may already be taken, either by
+ * another import that finished first or by this call itself, if the response was lost and the SDK retried the request.
  */
-export async function register(ec2: EC2Client, registration: Registration): Promise<{ id: string; isOurs: boolean }> {
+export async function register(
+  ec2: EC2.EC2Client,
+  registration: Registration,
+): Promise<{ id: string; isOurs: boolean }> {
   const { image, snapshotId, sizeGiB } = registration;
   const name = importedImageName(image);
-  const command = new RegisterImageCommand({
+  const command = new EC2.RegisterImageCommand({
     Name: name,
     Description: registration.description,
-    Architecture: ec2Architecture(image.architecture) as ArchitectureValues,
+    Architecture: ec2Architecture(image.architecture) as EC2.ArchitectureValues,
     VirtualizationType: "hvm",
-    // Graviton has no other firmware to fall back on.
+    // Graviton instances boot only with UEFI.
     BootMode: image.architecture === "arm64" ? "uefi" : "uefi-preferred",
     EnaSupport: true,
     ImdsSupport: "v2.0",
@@ -112,13 +105,13 @@ export async function register(ec2: EC2Client, registration: Registration): Prom
   }
 }
 
-/** Takes back what an import made. If AWS refuses, it gives a line that says what is left. */
-export async function discard(ec2: EC2Client, snapshotId: string, imageId?: string): Promise<string[]> {
+/** Deletes an import's AMI and snapshot. If AWS refuses, the result is a warning that names what is left. */
+export async function discard(ec2: EC2.EC2Client, snapshotId: string, imageId?: string): Promise<string[]> {
   let left = imageId ? `${imageId} and ${snapshotId}` : snapshotId;
   try {
-    if (imageId) await ec2.send(new DeregisterImageCommand({ ImageId: imageId }));
+    if (imageId) await ec2.send(new EC2.DeregisterImageCommand({ ImageId: imageId }));
     left = snapshotId;
-    await ec2.send(new DeleteSnapshotCommand({ SnapshotId: snapshotId }));
+    await ec2.send(new EC2.DeleteSnapshotCommand({ SnapshotId: snapshotId }));
     return [];
   } catch (error) {
     return [`${left} could not be deleted (${(error as Error).name}) and may be billed; delete what is left by hand`];

@@ -1,8 +1,8 @@
 import { unescape } from "node:querystring";
 import { InputError } from "../../core/problems";
-import { pause, retrying, type Patience } from "./retry";
+import { pause, retrying, type RetryPolicy } from "./retry";
 
-/** Without the password and query, which may hold a token or a signature. */
+/** Formats a URL for printing, without the login and the query, which may hold a token or a signature. */
 export function shown(url: URL): string {
   return url.origin + url.pathname;
 }
@@ -12,16 +12,16 @@ export function httpUrl(option: string, text: string): URL {
   throw new InputError([`${option}: not a web address; write one that begins with https:// or http://`]);
 }
 
-/** A fault of the network or the server, which another try may not meet. */
-class Passing extends InputError {}
+/** A network or server error that a retry may resolve. */
+class TransientError extends InputError {}
 
-function networkFault(url: URL, error: unknown): Passing {
+function networkFault(url: URL, error: unknown): TransientError {
   const { message, code } = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
-  return new Passing([`${shown(url)}: the connection failed (${message || code})`]);
+  return new TransientError([`${shown(url)}: the connection failed (${message || code})`]);
 }
 
 async function send(url: URL, init: RequestInit): Promise<Response> {
-  // fetch refuses an address with a password in it.
+  // `fetch` rejects a URL that contains credentials, so they are sent in a header.
   const bare = Object.assign(new URL(url), { username: "", password: "" });
   const login = Buffer.from(unescape(`${url.username}:${url.password}`)).toString("base64");
   const headers = { ...init.headers, ...(bare.href !== url.href && { authorization: `Basic ${login}` }) };
@@ -30,19 +30,19 @@ async function send(url: URL, init: RequestInit): Promise<Response> {
   });
   const { ok, status, statusText } = response;
   if (ok) return response;
-  // The Factory explains itself in plain text, for instance by naming an extension that it does not know.
+  // The Image Factory explains errors in plain text, for example by naming an extension that it does not know.
   const body = await response.text().catch(() => "");
   const reason = response.headers.get("content-type")?.startsWith("text/plain") ? body : statusText;
   const line = `${shown(url)}: HTTP ${status} ${reason.replace(/\p{C}+/gu, " ").slice(0, 300)}`.trim();
-  throw status >= 500 || status === 408 || status === 429 ? new Passing([line]) : new InputError([line]);
+  throw status >= 500 || status === 408 || status === 429 ? new TransientError([line]) : new InputError([line]);
 }
 
-/** Gives the text of the answer. */
-export function post(url: URL, type: string, body: string, patience: Patience): Promise<string> {
-  const init = { method: "POST", headers: { "content-type": type }, body, signal: patience.signal };
+/** Sends a POST request with retries, and returns the response body. */
+export function post(url: URL, type: string, body: string, policy: RetryPolicy): Promise<string> {
+  const init = { method: "POST", headers: { "content-type": type }, body, signal: policy.signal };
   return retrying(
-    patience,
-    (error) => error instanceof Passing,
+    policy,
+    (error) => error instanceof TransientError,
     async () =>
       (await send(url, init)).text().catch((error: unknown) => {
         throw networkFault(url, error);
@@ -50,8 +50,8 @@ export function post(url: URL, type: string, body: string, patience: Patience): 
   );
 }
 
-/** A file's bytes. After a dropped connection it carries on where it was, whether or not the server takes ranges. */
-export async function* download(url: URL, { retries, signal }: Patience): AsyncGenerator<Uint8Array> {
+/** Streams a file. The download resumes after a dropped connection, even if the server does not support ranges. */
+export async function* download(url: URL, { retries, signal }: RetryPolicy): AsyncGenerator<Uint8Array> {
   let received = 0;
   let firstEtag: string | null = null;
   for (let failures = 0; ; failures++) {
@@ -73,7 +73,7 @@ export async function* download(url: URL, { retries, signal }: Patience): AsyncG
       return;
     } catch (error) {
       const fault = error instanceof InputError ? error : networkFault(url, error);
-      if (failures >= retries || !(fault instanceof Passing)) throw fault;
+      if (failures >= retries || !(fault instanceof TransientError)) throw fault;
       await pause(failures, signal);
     }
   }

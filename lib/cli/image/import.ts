@@ -2,10 +2,11 @@ import { StartSnapshotCommand } from "@aws-sdk/client-ebs";
 import type { EC2Client } from "@aws-sdk/client-ec2";
 import { SingleBar } from "cli-progress";
 import { randomUUID } from "node:crypto";
-import { importedImageName } from "../../core/aws/images";
-import type { Tags } from "../../core/aws/tags";
 import { InputError } from "../../core/problems";
-import { BLOCK_BYTES, mayPass, writeDisk, type Upload } from "./blocks";
+import { importedImageName } from "../../modules/aws/rules/images";
+import type { Tags } from "../../modules/aws/rules/tags";
+import { wrongAccount } from "../aws";
+import { BLOCK_BYTES, isTransient, writeDisk, type Upload } from "./blocks";
 import { openDisk, type Disk } from "./disk";
 import { abandonedSnapshots, discard, imageAvailable, IMPORT_TAG, register, snapshotCompleted } from "./ec2";
 import { describeImage, type Need } from "./needs";
@@ -14,13 +15,13 @@ import type { Source } from "./source";
 
 export interface Importer extends Upload {
   readonly ec2: EC2Client;
-  /** @default any */
+  /** The account that the credentials must belong to. @default any */
   readonly accountId?: string;
   readonly tags: Tags;
   readonly warn: (line: string) => void;
 }
 
-/** AWS cancels a snapshot that gets no block for this long. It outlasts a stalled download and the retries after it. */
+/** The time without a block after which AWS cancels a snapshot. It outlasts a stalled download and its retries. */
 const SNAPSHOT_TIMEOUT_MINUTES = 20;
 
 const LONGEST_DESCRIPTION = 255;
@@ -32,7 +33,7 @@ async function writeWithProgress(upload: Upload, snapshotId: string, disk: Disk)
   await writeDisk(upload, snapshotId, disk, () => bar.increment()).finally(() => bar.stop());
 }
 
-/** Makes an AMI and gives its id. After a failure or an interrupt, neither it nor its snapshot is left. */
+/** Creates an AMI and returns its id. After a failure or an interrupt, the AMI and its snapshot are deleted. */
 export async function importImage(importer: Importer, image: Need, source: Source): Promise<string> {
   const { ec2, ebs, accountId, signal, warn } = importer;
   const name = importedImageName(image);
@@ -58,17 +59,13 @@ export async function importImage(importer: Importer, image: Need, source: Sourc
     Timeout: SNAPSHOT_TIMEOUT_MINUTES,
     ClientToken: randomUUID(),
   });
-  // Calls that create something are never aborted: their answer is needed to take it back.
-  const snapshot = await retrying(importer, mayPass, () => ebs.send(start));
+  // Requests that create a resource are never aborted, because the id in the response is needed for the cleanup.
+  const snapshot = await retrying(importer, isTransient, () => ebs.send(start));
   const snapshotId = snapshot.SnapshotId as string;
   let ownImageId: string | undefined;
   try {
-    // The earlier check of the account sees nothing in a region that has no VPC yet.
-    if (accountId && snapshot.OwnerId !== accountId) {
-      throw new InputError([
-        `aws_account_id = "${accountId}": the credentials are for account ${snapshot.OwnerId}; use that of the file`,
-      ]);
-    }
+    // The account is validated again, because `checkAccount` cannot identify it in a region that has no VPC yet.
+    if (accountId && snapshot.OwnerId !== accountId) throw wrongAccount(accountId, snapshot.OwnerId);
     await writeWithProgress(importer, snapshotId, disk);
     await snapshotCompleted(ec2, snapshotId, signal);
     signal.throwIfAborted();

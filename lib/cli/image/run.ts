@@ -1,13 +1,13 @@
 import { EBSClient } from "@aws-sdk/client-ebs";
 import type { EC2Client } from "@aws-sdk/client-ec2";
 import { basename } from "node:path";
-import { awsAccess } from "../../config/variables/aws";
-import { burstOf, hasPools } from "../../config/variables/burst";
-import { importedImageName, officialImageName, prefersImported, SIDERO_ACCOUNT } from "../../core/aws/images";
-import { OFFICIAL_IMAGE_GIB } from "../../core/aws/volumes";
 import { InputError } from "../../core/problems";
+import { importedImageName, officialImageName, prefersImported, SIDERO_ACCOUNT } from "../../modules/aws/rules/images";
+import { OFFICIAL_IMAGE_GIB } from "../../modules/aws/rules/volumes";
+import type { ClusterSpec } from "../../spec/cluster";
+import { awsAccess } from "../../terraform/backend";
+import { connect, explained, targetIn } from "../aws";
 import { loadEnvironment } from "../environment";
-import { connect, isAwsError, type Target } from "../sweep/aws";
 import { checkAccount } from "../sweep/cluster";
 import { findImage } from "./ec2";
 import { httpUrl } from "./http";
@@ -48,7 +48,7 @@ async function withoutOfficial(ec2: EC2Client, region: string, needs: Need[]): P
   return lacking;
 }
 
-/** Images that are already imported count too, or a second run would register the same file as the next image. */
+/** Validates `--from`. `needs` includes imported images, or a rerun would register the same file as another image. */
 function checkGiven({ name }: Source, needs: Need[]): void {
   if (needs.length > 1) {
     throw new InputError([
@@ -69,14 +69,7 @@ async function importedId(ec2: EC2Client, need: Need): Promise<string | undefine
   throw new InputError([`${found.ImageId}: has the image's name but is ${found.State}; wait for it, or deregister it`]);
 }
 
-function explained(error: unknown, { region, profile }: Target): unknown {
-  if (!isAwsError(error)) return error;
-  const cause = error.message.split("\n")[0] || (error as NodeJS.ErrnoException).code;
-  const who = profile ? `the profile ${profile}` : "the default credentials";
-  return new InputError([`AWS in ${region}, with ${who}: ${error.name}: ${cause}`]);
-}
-
-/** The listeners stay until the work has ended, since npm passes on a Ctrl-C that its child has had already. */
+/** Runs `work` until it ends or is interrupted. The listeners stay, because npm forwards a Ctrl-C a second time. */
 async function interruptible(stop: AbortController, work: () => Promise<string>): Promise<string> {
   const interrupt = (): void => stop.abort();
   for (const name of INTERRUPTS) process.on(name, interrupt);
@@ -95,19 +88,17 @@ export async function runImport(env: string, options: ImportOptions): Promise<vo
   const factory = httpUrl("--factory", options.factory);
   const given = options.from === undefined ? undefined : givenSource(options.from);
   const environment = await loadEnvironment(env, options.envs);
-  const v =
-    environment.platform === "aws"
-      ? environment.variables
-      : environment.platform !== "eks" && hasPools(environment.variables) && burstOf(environment.variables);
-  if (!v) {
+  const spec: ClusterSpec = environment.spec;
+  if (!spec.aws || !spec.talos || spec.images.length === 0) {
     throw new InputError([
       `${env}: platform "${environment.platform}" boots no Talos AMI, so there is nothing to import`,
     ]);
   }
-  const needs = chosen(neededImages(v), options.for);
+  const needs = chosen(neededImages(spec, spec.talos.talosVersion), options.for);
   if (needs.length === 0) return console.log("Every node and pool has a talos_ami, so there is nothing to import.");
 
-  const target = { ...awsAccess(v), clusterName: v.cluster_name, accountId: v.aws_account_id };
+  const { region } = spec.aws;
+  const target = targetIn(spec.aws, spec.identity);
   const aws = connect(target);
   const { ec2 } = aws;
   const requestHandler = {
@@ -115,13 +106,13 @@ export async function runImport(env: string, options: ImportOptions): Promise<vo
     socketTimeout: 60_000,
     httpsAgent: { maxSockets: options.parallel },
   };
-  const ebs = new EBSClient({ ...awsAccess(v), requestHandler });
+  const ebs = new EBSClient({ ...awsAccess(target), requestHandler });
   const stop = new AbortController();
   const importer: Importer = {
     ec2,
     ebs,
-    accountId: v.aws_account_id,
-    tags: v.tags,
+    accountId: target.accountId,
+    tags: spec.identity.tags ?? {},
     parallel: options.parallel,
     retries: options.retries,
     signal: stop.signal,
@@ -129,7 +120,7 @@ export async function runImport(env: string, options: ImportOptions): Promise<vo
   };
   try {
     await checkAccount(aws, target);
-    const lacking = await withoutOfficial(ec2, v.region, needs);
+    const lacking = await withoutOfficial(ec2, region, needs);
     if (given) checkGiven(given, lacking);
     for (const need of lacking) {
       const say = (text: string): void => console.log(`${describeImage(need)}: ${text}`);
@@ -139,13 +130,13 @@ export async function runImport(env: string, options: ImportOptions): Promise<vo
         continue;
       }
       const source = given ?? (await factorySource(factory, need, importer));
-      say(`importing ${source.name} into ${v.region}`);
+      say(`importing ${source.name} into ${region}`);
       say(`imported as ${await interruptible(stop, () => importImage(importer, need, source))}`);
     }
   } catch (error) {
     throw explained(error, target);
   } finally {
-    // Ends a download that a failure left open.
+    // Aborting closes any download that a failure left open.
     stop.abort();
     for (const client of [ebs, ec2]) client.destroy();
   }

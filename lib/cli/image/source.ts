@@ -1,23 +1,23 @@
 import { createReadStream } from "node:fs";
-import type { TalosImage } from "../../core/aws/images";
 import { InputError } from "../../core/problems";
-import { schematicYaml } from "../../core/talos/schematic";
 import { bareVersion } from "../../core/versions";
+import type { TalosImage } from "../../modules/aws/rules/images";
+import { schematicYaml } from "../../modules/talos/schematic";
 import { download, httpUrl, post, shown } from "./http";
-import type { Patience } from "./retry";
+import type { RetryPolicy } from "./retry";
 
-/** Where an image's bytes come from. */
+/** The file or URL that a disk image is read from. */
 export interface Source {
-  /** Safe to print. */
+  /** The path or URL, without any credentials, so that it is safe to print. */
   readonly name: string;
-  readonly read: (patience: Patience) => AsyncGenerator<Uint8Array>;
+  readonly read: (policy: RetryPolicy) => AsyncGenerator<Uint8Array>;
 }
 
 function urlSource(url: URL): Source {
-  return { name: shown(url), read: (patience) => download(url, patience) };
+  return { name: shown(url), read: (policy) => download(url, policy) };
 }
 
-async function* readFile(path: string, { signal }: Patience): AsyncGenerator<Uint8Array> {
+async function* readFile(path: string, { signal }: RetryPolicy): AsyncGenerator<Uint8Array> {
   try {
     yield* createReadStream(path, { signal });
   } catch (error) {
@@ -27,17 +27,20 @@ async function* readFile(path: string, { signal }: Patience): AsyncGenerator<Uin
 
 export function givenSource(from: string): Source {
   if (/^\w+:\/\//.test(from)) return urlSource(httpUrl("--from", from));
-  return { name: from, read: (patience) => readFile(from, patience) };
+  return { name: from, read: (policy) => readFile(from, policy) };
 }
 
 function below(factory: URL, path: string): URL {
   return Object.assign(new URL(factory), { pathname: `${factory.pathname.replace(/\/+$/, "")}/${path}` });
 }
 
-/** Registers the schematic. A Factory with logins adds the owner to it, so the id to download is the one it answers. */
-export async function factorySource(factory: URL, image: TalosImage, patience: Patience): Promise<Source> {
+/**
+ * Registers the schematic and returns the image's source. The schematic id is taken from the response, because an Image
+ * Factory with authentication adds the owner to the schematic.
+ */
+export async function factorySource(factory: URL, image: TalosImage, policy: RetryPolicy): Promise<Source> {
   const schematics = below(factory, "schematics");
-  const answer = await post(schematics, "application/yaml", schematicYaml(image), patience);
+  const answer = await post(schematics, "application/yaml", schematicYaml(image), policy);
   const id = /"id"\s*:\s*"([0-9a-f]{64})"/.exec(answer)?.[1];
   if (!id) throw new InputError([`${shown(schematics)}: answered with no schematic id; check --factory`]);
   return urlSource(below(factory, `image/${id}/v${bareVersion(image.talosVersion)}/aws-${image.architecture}.raw.xz`));

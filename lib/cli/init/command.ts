@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { InitOptions } from "./run";
+import { runInit, type InitOptions } from "./run";
 
 export function addInit(program: Command): void {
   program
@@ -9,8 +9,5 @@ export function addInit(program: Command): void {
     .argument("<dir>", "the project's folder, which is made if need be")
     .option("--platform <name>", "where the cluster runs", "aws")
     .option("--package <spec>", "where npm gets cdktf-clusters, such as a git URL (default: where this copy came from)")
-    .action((dir: string, options: InitOptions) =>
-      // eslint-disable-next-line @typescript-eslint/no-require-imports -- import() cannot load TypeScript under tsx/cjs
-      (require("./run") as typeof import("./run")).runInit(dir, options),
-    );
+    .action((dir: string, options: InitOptions) => runInit(dir, options));
 }

@@ -1,10 +1,11 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { filterValues } from "../../core/collections";
 import { InputError } from "../../core/problems";
+import { readSettings } from "../files";
 
-/** This package's folder, from lib/ and from dist/ alike. */
+/** The root folder of this package, whether the code runs from lib/ or from dist/. */
 export const PACKAGE_ROOT = resolve(__dirname, "../../..");
 
 type Versions = Record<string, string>;
@@ -15,18 +16,12 @@ export interface PackageFile {
   readonly dependencies?: Versions;
   readonly devDependencies?: Versions;
   readonly peerDependencies?: Versions;
+  readonly peerDependenciesMeta?: object;
 }
 
-export function readPackage(dir: string): PackageFile {
-  const file = join(dir, "package.json");
-  try {
-    return existsSync(file) ? { ...(JSON.parse(readFileSync(file, "utf8").trimStart()) as PackageFile) } : {};
-  } catch (error) {
-    throw new InputError([`${file}: ${(error as Error).message}`]);
-  }
-}
+export const readPackage = (dir: string): PackageFile => readSettings(join(dir, "package.json"));
 
-/** Where this copy came from, as npm would be told in `dir`. A registry's package of the same name may not be ours. */
+/** Returns this copy's npm specifier for a project in `dir`. A registry package of this name may not be ours. */
 export function ownSource(dir: string): string {
   if (existsSync(join(PACKAGE_ROOT, ".git"))) return `git+${pathToFileURL(PACKAGE_ROOT).href}`;
   const installer = resolve(PACKAGE_ROOT, "../..");
@@ -39,20 +34,24 @@ export function ownSource(dir: string): string {
 
 const TOOLS = ["@swc/core", "@swc/jest", "@types/jest", "@types/node", "cdktf-cli", "jest", "typescript"];
 
-/** The package.json of a new project, with the versions that this package is tested with. */
+/** Returns the package.json of a new project, with the versions that this package is tested with. */
 export function projectPackage(source: string): PackageFile {
-  const { devDependencies = {}, peerDependencies = {} } = readPackage(PACKAGE_ROOT);
+  const {
+    devDependencies = {},
+    peerDependencies = {},
+    peerDependenciesMeta: optional = {},
+  } = readPackage(PACKAGE_ROOT);
   return {
     private: true,
     scripts: {
       synth: "clusters synth",
       check: "clusters synth --check",
-      // The first run writes the snapshots, wherever it happens. The workflow runs with --ci.
+      // The first run writes the snapshots, even if `CI` is set. The generated workflow runs jest with --ci.
       test: "jest --ci=false",
       typecheck: "tsc",
     },
     dependencies: {
-      ...filterValues(devDependencies, (_, name) => name in peerDependencies),
+      ...filterValues(devDependencies, (_, name) => name in peerDependencies && !(name in optional)),
       "cdktf-clusters": source,
     },
     devDependencies: filterValues(devDependencies, (_, name) => TOOLS.includes(name)),

@@ -1,7 +1,8 @@
 import { lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { PLATFORMS } from "../../config/platforms";
 import { InputError } from "../../core/problems";
+import { shellWord } from "../../core/shell";
+import { PLATFORMS } from "../../platforms";
 import { notWritten } from "../files";
 import { ownSource, PACKAGE_ROOT, projectPackage, readPackage, type PackageFile } from "./package";
 import { json, TEMPLATES } from "./templates";
@@ -11,10 +12,8 @@ export interface InitOptions {
   readonly package?: string;
 }
 
-/** A folder may have these already, as after `git init` and `npm install`. They are kept. */
+/** The files that `git init` or `npm install` may have left in the folder. Existing ones are kept. */
 const MAY_EXIST = ["package.json", ".gitignore", "tsconfig.json"];
-
-const shellWord = (word: string): string => (/^[\w.@=/:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 function exists(path: string): boolean {
   try {
@@ -30,7 +29,7 @@ function writeAll(dir: string, files: readonly [string, string][]): void {
     for (const [name, text] of files) {
       const folder = mkdirSync(dirname(join(dir, name)), { recursive: true });
       if (folder) made.push(folder);
-      // The file is recorded before its text is written, since a full disk can cut that short.
+      // The file is recorded for cleanup before its text is written, because a full disk can interrupt the write.
       writeFileSync(join(dir, name), "", { flag: "wx" });
       made.push(join(dir, name));
       writeFileSync(join(dir, name), text);
@@ -41,7 +40,7 @@ function writeAll(dir: string, files: readonly [string, string][]): void {
   }
 }
 
-/** The command that gives a kept package.json what it lacks. */
+/** Returns the npm command, if one is needed, that adds the missing entries to an existing package.json. */
 function packageCommands(kept: PackageFile, wanted: PackageFile): string[] {
   const installed = { ...kept.dependencies, ...kept.devDependencies };
   const settings = (["scripts", "dependencies", "devDependencies"] as const).flatMap((section) =>

@@ -1,11 +1,9 @@
-/** The files of a new project that are the same on every platform. */
-
-const APP_COMMAND = "node --min-semi-space-size=16 --require cdktf-clusters/register main.ts";
+const APP_COMMAND = "node --require cdktf-clusters/register main.ts";
 
 export const json = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
 
 export const TEMPLATES: Readonly<Record<string, string>> = {
-  // With no projectId, cdktf would write one into the file.
+  // Without a projectId, cdktf would write a generated one into this file.
   "cdktf.json": json({
     language: "typescript",
     app: APP_COMMAND,

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { runReview } from "./run";
 
 export function addReview(program: Command): void {
   program
@@ -8,6 +9,5 @@ export function addReview(program: Command): void {
       "Says in Markdown what a plan does to the cluster. Exits 2 on a loss, a possible loss or an outage, and 1 on bad input.",
     )
     .argument("<plan>", "a file with the output of `terraform show -json PLANFILE`, or - for standard input")
-    // eslint-disable-next-line @typescript-eslint/no-require-imports -- import() cannot load TypeScript under tsx/cjs
-    .action((file: string) => (require("./run") as typeof import("./run")).runReview(file));
+    .action((file: string) => runReview(file));
 }

@@ -1,6 +1,6 @@
 import type { Action, Resource } from "./resource";
 
-/** The review's headings, gravest first. */
+/** The review's headings, in descending order of severity. */
 export const SECTIONS = [
   "Outage",
   "Lost",
@@ -19,7 +19,7 @@ export type Section = (typeof SECTIONS)[number];
 
 export interface Finding {
   readonly section: Section;
-  /** Markdown, on one line. */
+  /** The finding as one line of Markdown. */
   readonly text: string;
 }
 
@@ -32,7 +32,7 @@ const USUAL_SECTION: Readonly<Record<Action, Section>> = {
   forget: "Removed",
 };
 
-/** `subject`, its fate, and what follows from that. */
+/** Returns a finding that says what happens to `subject`, followed by the consequence. */
 export function finding(resource: Resource, subject: string, consequence?: string | false, section?: Section): Finding {
   return {
     section: section ?? USUAL_SECTION[resource.action],
@@ -40,15 +40,15 @@ export function finding(resource: Resource, subject: string, consequence?: strin
   };
 }
 
-/** Says what a change to one kind of resource means, or nothing if it has no meaning of its own. */
-export type Judge = (resource: Resource, all: readonly Resource[]) => Finding | undefined;
+/** A function that explains a change to one type of resource, or returns undefined if it has nothing to add. */
+export type Assessment = (resource: Resource, all: readonly Resource[]) => Finding | undefined;
 
-/** For what holds something that cannot be made again. */
+/** Returns the finding for a resource that holds irreplaceable data. Destroying the resource counts as a loss. */
 export function stateful(resource: Resource, subject: string, loss: string): Finding {
   return resource.isDestroyed ? finding(resource, subject, loss, "Lost") : finding(resource, subject);
 }
 
-/** For a destroyed resource that the review can call neither a loss nor harmless. */
+/** Returns the finding for a destroyed resource that the review cannot classify as a loss or as harmless. */
 export function notUnderstood(resource: Resource, subject: string): Finding {
   return finding(resource, subject, "Check whether it holds data, and what depends on it.", "Not understood");
 }

@@ -1,12 +1,12 @@
 import { sortedUnique } from "../../core/collections";
-import { UNGUARDED } from "../../core/protection";
+import { UNGUARDED } from "../../terraform/protection";
+import { code } from "../markdown";
 import type { Finding } from "./findings";
-import { code } from "./markdown";
 import { poolsIn } from "./pools";
 import { isDiskOwner } from "./proxmox";
 import type { Resource } from "./resource";
 
-/** A guard is a `terraform_data` that is keyed by the name of what it protects. It holds no data itself. */
+/** Returns whether a resource is a guard: a `terraform_data` keyed by the name of what it protects, with no data. */
 export function isGuard({ type, key, facts }: Resource): boolean {
   return type === "terraform_data" && key !== undefined && facts.name.split("_").includes("guard");
 }
@@ -15,7 +15,7 @@ const isVolume = (resource: Resource): boolean => resource.type === "aws_ebs_vol
 
 const idOf = (guard: Resource): unknown => guard.before("triggers_replace.value") ?? guard.before("triggers_replace");
 
-/** What the guards of a key such as `wn-01` or `wn-01/data` protect. One may hold its id, or only the name may tell. */
+/** Finds the resources that the guards of a key such as `wn-01/data` protect, by stored id or else by name. */
 function guardedBy(key: string, all: readonly Resource[]): Resource[] {
   const [name, volume] = key.split("/");
   const ids = all
@@ -27,7 +27,7 @@ function guardedBy(key: string, all: readonly Resource[]): Resource[] {
   const candidates = [
     others.filter((other) => ids.includes(other.before("id")) || ids.includes(other.before("arn"))),
     named.filter((other) => volume && isVolume(other)),
-    // On bare metal a node is its configs, and its disk goes with it.
+    // On bare metal, a node's only resources are its machine configs, so they also stand for its disk.
     named.filter((other) => !isVolume(other)),
     poolsIn(others).flatMap((pool) => (pool.name === name ? pool.resource : [])),
   ];
@@ -37,7 +37,7 @@ function guardedBy(key: string, all: readonly Resource[]): Resource[] {
 const isLifted = (guard: Resource): boolean =>
   guard.action === "delete" || (guard.after("input") === UNGUARDED && guard.action === "update");
 
-/** A lifted guard matters only if what it protects stays, since that is then open to loss. */
+/** Reports lifted guards. A lifted guard matters only if its resource stays, because that is then unprotected. */
 export function guardFindings(all: readonly Resource[]): Finding[] {
   const lifted = all.flatMap((resource) => (isGuard(resource) && isLifted(resource) && resource.key) || []);
   return sortedUnique(lifted)

@@ -1,10 +1,10 @@
 import { sortedUnique } from "../../core/collections";
+import { code, counted, listOf } from "../markdown";
 import { finding, SECTIONS, type Finding, type Section } from "./findings";
 import { guardFindings, isGuard } from "./guards";
-import { code, counted, listOf } from "./markdown";
 import { effectOn } from "./node-effects";
 import { findNodes } from "./nodes";
-import { judgePart } from "./parts";
+import { assessPart } from "./parts";
 import { parsePlan, type Plan } from "./plan";
 import { quorumFindings } from "./quorum";
 import type { Resource } from "./resource";
@@ -12,11 +12,11 @@ import { workerFindings } from "./workers";
 
 export interface Review {
   readonly markdown: string;
-  /** 2 on loss or outage, or if something that the review does not understand is destroyed. */
+  /** The exit code, which is 2 for a loss, an outage, or a destroyed resource that the review does not know. */
   readonly exitCode: 0 | 2;
 }
 
-/** Additions that mean nothing by themselves are only counted. */
+/** Summarizes the added resources that have no finding of their own as a count for each type. */
 function countedByType(added: readonly Resource[]): Finding[] {
   const types = sortedUnique(added.map(({ type }) => type));
   const counts = types.map((type) => `${added.filter((other) => other.type === type).length} ${code(type)}`);
@@ -27,16 +27,16 @@ function findingsOf({ resources, vanished }: Plan): Finding[] {
   const nodes = findNodes(resources);
   const effects = nodes.map(effectOn);
   const ofNodes = new Set(nodes.flatMap(({ machine, configs }) => [machine, ...configs]));
-  const judged = resources
+  const assessed = resources
     .filter((resource) => resource.action !== "keep" && !ofNodes.has(resource))
     .filter((resource) => !isGuard(resource) || resource.action === "create")
-    .map((resource) => ({ resource, found: judgePart(resource, resources) }));
-  const others = judged.filter(({ found }) => !found).map(({ resource }) => resource);
+    .map((resource) => ({ resource, found: assessPart(resource, resources) }));
+  const others = assessed.filter(({ found }) => !found).map(({ resource }) => resource);
   return [
     ...quorumFindings(effects),
     ...workerFindings(effects, resources),
     ...effects.flatMap(({ findings }) => findings),
-    ...judged.flatMap(({ found }) => found ?? []),
+    ...assessed.flatMap(({ found }) => found ?? []),
     ...guardFindings(resources),
     ...others.filter(({ action }) => action !== "create").map((other) => finding(other, other.reference)),
     ...countedByType(others.filter(({ action }) => action === "create")),
@@ -57,8 +57,8 @@ function tally({ resources }: Plan): string {
 }
 
 /**
- * Says what a plan does to its clusters. `json` is the parsed output of `terraform show -json` or `tofu show -json`.
- * Anything else throws an `InputError` that begins with `source`.
+ * Explains what a plan does to its clusters. `json` is the parsed output of `terraform show -json` or `tofu show
+ * -json`. Any other input throws an `InputError` whose message begins with `source`.
  */
 export function reviewPlan(json: unknown, source = "the plan"): Review {
   const plan = parsePlan(json, source);

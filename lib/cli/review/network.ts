@@ -1,12 +1,12 @@
 import { finding, type Finding } from "./findings";
 import type { Resource } from "./resource";
 
-/** Whether destroying a part of the network cuts something off. */
+/** A test of whether destroying a network resource breaks connectivity. */
 type Test = (resource: Resource, all: readonly Resource[]) => boolean;
 
 const always: Test = () => true;
 
-/** A zone may be dropped, or its NAT gateway given up for another zone's, while the rest of the network stays. */
+/** Allows a zone's subnet, route table or NAT gateway to be deleted if others stay and no route still uses it. */
 const unlessOthersStay: Test = (resource, all) =>
   resource.action === "replace" ||
   !all.some(({ type, stays }) => type === resource.type && stays) ||
@@ -15,7 +15,7 @@ const unlessOthersStay: Test = (resource, all) =>
 const routesTo = (route: Resource, gateway: Resource): boolean =>
   gateway.before("id") !== undefined && route.after("nat_gateway_id") === gateway.before("id");
 
-/** For a route or an association, which matters as long as what it serves is not deleted with it. */
+/** Returns the test for a route or association, which is safe to remove only with its route table or subnet. */
 const unlessDeletedWith =
   (attribute: string): Test =>
   (resource, all) => {
@@ -36,7 +36,7 @@ export const NETWORK_TYPES: ReadonlyMap<string, Test> = new Map([
   ["aws_route_table_association", unlessDeletedWith("subnet_id")],
 ]);
 
-export function judgeNetwork(resource: Resource, all: readonly Resource[]): Finding | undefined {
+export function assessNetwork(resource: Resource, all: readonly Resource[]): Finding | undefined {
   const cutsOff = resource.isDestroyed && NETWORK_TYPES.get(resource.type);
   if (!cutsOff) return undefined;
   return cutsOff(resource, all)

@@ -1,11 +1,11 @@
 import { isMap } from "../../core/collections";
+import { code, counted, listOf } from "../markdown";
 import { finding, type Finding } from "./findings";
-import { code, counted, listOf } from "./markdown";
 import type { PlannedNode } from "./nodes";
 import { lostDisks, MAY_STOP_VM, PROXMOX_VM } from "./proxmox";
 import type { Resource } from "./resource";
 
-/** How a plan takes a node out of service. */
+/** The way in which a plan takes a node out of service. */
 export type Interruption = "removed" | "replaced" | "restarted" | "may restart";
 
 export interface NodeEffect {
@@ -18,7 +18,7 @@ type Effect = Omit<NodeEffect, "node">;
 
 const NOTHING: Effect = { findings: [] };
 
-/** The AWS provider stops an instance to change these. */
+/** The attributes that the AWS provider can change only by stopping the instance. */
 const STOPS_INSTANCE = ["instance_type", "user_data", "user_data_base64"];
 
 const resets = (config: Resource): boolean => config.isDestroyed && config.before("on_destroy.reset") === true;
@@ -54,7 +54,7 @@ function machineUpdate(node: PlannedNode, machine: Resource): Effect {
   return { findings: [finding(machine, subject)] };
 }
 
-/** The node comes, goes or is made anew. */
+/** Returns the effect on a node that is created, deleted, replaced or removed from the state. */
 function lifeEffect(node: PlannedNode): Effect {
   const { main, machine, configs, role } = node;
   const subject = subjectOf(node);
@@ -80,7 +80,7 @@ function configEffect(node: PlannedNode, config: Resource): Effect {
     return say("Changed", `stays as it is, though ${code(config.address)} ${config.fate}`);
   }
   const mode = config.after("apply_mode") ?? "auto";
-  // The provider sends the config on every update, also one of its own settings.
+  // The provider sends the config on every update, even if only one of the resource's own settings changed.
   if (mode === "reboot") return say("Restarted", "gets its machine config and reboots", "restarted");
   const texts = ["machine_configuration", "machine_configuration_input", "config_patches"];
   if (config.action === "update" && !config.changes(...texts)) return say("Changed", config.differences);
@@ -89,12 +89,12 @@ function configEffect(node: PlannedNode, config: Resource): Effect {
   if (resolved === "staged") return say("Staged", `${gets}, which takes effect when you reboot it`);
   if (mode === "auto") return say("Restarted", `${gets}, and reboots if that needs it`, "may restart");
   if (resolved === "no_reboot") return say("Changed", `${gets}, without a reboot`);
-  // The provider also resolves to "auto" when its dry run cannot reach the node, and says so only in a warning.
+  // The provider also resolves the mode to "auto" when its dry run cannot reach the node, and only warns of that.
   if (resolved) return say("Changed", `${gets}, without a reboot unless the plan warned that its dry run failed`);
   return say("Changed", `${gets}, which is not known until apply, and is staged if it needs a reboot`);
 }
 
-/** Volumes that the instance itself declares are deleted with it, unless they say otherwise. */
+/** Reports the loss of an instance's inline EBS volumes, which are deleted with it if `delete_on_termination` is on. */
 function lostVolumes(instance: Resource, subject: string): Finding[] {
   const devices = instance.isDestroyed ? [instance.before("ebs_block_device")].flat() : [];
   const { length } = devices.filter((device) => isMap(device) && device.delete_on_termination === true);

@@ -2,15 +2,15 @@ import { NODE_ROLES, type NodeRole } from "../../core/nodes";
 import { isDiskOwner, PROXMOX_VM } from "./proxmox";
 import type { Action, Resource } from "./resource";
 
-/** A fixed node. On bare metal it has no machine; under Omni or manual management, no config. */
+/** A fixed node. It has no machine resource on bare metal, and no config resource under Omni or manual management. */
 export interface PlannedNode {
-  /** Its machine if it has one, otherwise the config that best tells its fate. */
+  /** The node's machine if it has one, or else the config that best shows what happens to the node. */
   readonly main: Resource;
   readonly machine?: Resource;
-  /** On premises there are two: one installs Talos, and one makes later changes. */
+  /** The node's config resources. On premises there are two: one installs Talos, and one applies later changes. */
   readonly configs: readonly Resource[];
   readonly role?: NodeRole;
-  /** Equal for the nodes of one cluster. It may come from a machine config, so it is never printed. */
+  /** A value that identifies the node's cluster. It may come from a machine config, so it is never printed. */
   readonly cluster: unknown;
 }
 
@@ -34,7 +34,7 @@ function inConfig(config: Resource | undefined, pattern: RegExp): string | undef
 function configRole(config: Resource | undefined, resources: readonly Resource[]): NodeRole | undefined {
   const type = inConfig(config, /^ +"?type"?: "?(controlplane|init|worker)"?\s*(#.*)?$/m);
   if (type) return type === "worker" ? "worker" : "control-plane";
-  // A new node's config is unknown until apply, but its role is remembered under the same key.
+  // A new node's config is unknown until apply, but a `terraform_data` with the same key records its role.
   const remembered = resources.filter(({ type, key }) => type === "terraform_data" && key && key === config?.key);
   return roleAmong(remembered.flatMap((data) => [data.value("input.role"), data.value("input")]));
 }
@@ -42,7 +42,7 @@ function configRole(config: Resource | undefined, resources: readonly Resource[]
 const clusterOf = (config: Resource | undefined): string | undefined =>
   inConfig(config, /^ +"?clusterName"?: "?([^\s"]+)/m);
 
-/** A node stays while any of its configs does, and is new only if all of them are. */
+/** The precedence of a node's config actions: the node stays if any config does, and is new only if all are. */
 const TELLING: readonly Action[] = ["keep", "update", "replace", "delete", "forget", "create"];
 
 function isSameNode(a: Resource, b: Resource): boolean {
@@ -52,7 +52,7 @@ function isSameNode(a: Resource, b: Resource): boolean {
   return a.key === b.key && clusters.size <= 1;
 }
 
-/** Each node's configs, the most telling first. */
+/** Groups the machine configs by node. Each group is sorted by the precedence of its actions. */
 function configsByNode(resources: readonly Resource[]): [Resource, ...Resource[]][] {
   const groups: [Resource, ...Resource[]][] = [];
   const configs = resources.filter(({ type }) => type === "talos_machine_configuration_apply");
@@ -64,7 +64,7 @@ function configsByNode(resources: readonly Resource[]): [Resource, ...Resource[]
   return groups;
 }
 
-/** The machine that a config is sent to. A new machine has no address yet, so there the keys decide. */
+/** Finds the machine that a config is applied to. A new machine has no IP address yet, so it is matched by key. */
 function machineOf(config: Resource, machines: readonly Resource[]): Resource | undefined {
   const address = config.value("node");
   const addressed = machines.filter((machine) => machineAddresses(machine).includes(address));
@@ -72,7 +72,7 @@ function machineOf(config: Resource, machines: readonly Resource[]): Resource | 
   return addressed.find(sameKey) ?? addressed[0] ?? machines.find(sameKey);
 }
 
-/** Finds nodes by type, tags and machine config, whatever their addresses. */
+/** Finds the nodes by resource type, tags and machine config, regardless of their Terraform addresses. */
 export function findNodes(resources: readonly Resource[]): PlannedNode[] {
   const current = resources.filter(({ facts }) => !facts.deposed);
   const isMachine = (found: Resource): boolean =>
@@ -93,7 +93,7 @@ export function findNodes(resources: readonly Resource[]): PlannedNode[] {
   return [...configured, ...[...unclaimed].filter(machineRole).map((machine) => node(machine, machine, []))];
 }
 
-/** One list for each cluster. Unless every item names its cluster there is one list, since splitting could hide an outage. */
+/** Groups items by cluster. If any item's cluster is unknown, all form one group, as a split could hide an outage. */
 export function byCluster<Item>(items: readonly Item[], clusterOfItem: (item: Item) => unknown): Item[][] {
   const clusters = new Set(items.map(clusterOfItem));
   if (clusters.has(undefined)) return [[...items]];

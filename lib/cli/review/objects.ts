@@ -3,20 +3,20 @@ import { isMap } from "../../core/collections";
 import { valueAt } from "../../core/problems";
 import type { Resource } from "./resource";
 
-/** A Kubernetes object as a plan has it. It may hold secrets, so none of it is ever printed. */
+/** A Kubernetes object in a plan. It may hold secrets, so no part of it is ever printed. */
 export type PlannedObject = Record<string, unknown>;
 
 export const fieldOf = (object: PlannedObject | undefined, path: string): unknown => valueAt(object, path.split("."));
 
-/** The chart's name, also where the release gives a URL, a folder or an archive. */
+/** Returns the name of a release's chart, even if the release refers to it by URL, folder or archive. */
 export function chartOf(release: Resource): string {
   const last = String(release.value("chart")).split("/").at(-1) ?? "";
   return last.replace(/(-v?\d+\.\d+\.\d+.*|\.tgz)$/, "");
 }
 
 /**
- * The objects of a `kubernetes_manifest`, or of a release that `KubernetesObjects` made. There is no list for any other
- * resource, or where the objects are not known until apply.
+ * Returns the objects of a `kubernetes_manifest`, or of a release that `KubernetesObjects` created. The result is
+ * undefined for any other resource, and when the objects are not known until apply.
  */
 export function objectsOf(resource: Resource, side: "before" | "after"): PlannedObject[] | undefined {
   if (resource.type === "kubernetes_manifest") {
@@ -34,7 +34,7 @@ export function objectsOf(resource: Resource, side: "before" | "after"): Planned
 const identityOf = (object: PlannedObject): string =>
   JSON.stringify(["kind", "metadata.namespace", "metadata.name"].map((path) => fieldOf(object, path)));
 
-/** The objects that the apply deletes from the cluster. Helm leaves those that ask to be kept. */
+/** Returns the objects that the apply deletes from the cluster. Helm leaves those whose resource policy is `keep`. */
 export function deletedObjects(resource: Resource): PlannedObject[] | undefined {
   const before = objectsOf(resource, "before");
   if (!resource.isDestroyed && resource.action !== "update") return [];

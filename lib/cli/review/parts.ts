@@ -1,28 +1,28 @@
 import { KUBERNETES_API_PORT } from "../../core/kubernetes";
-import { finding, notUnderstood, stateful, type Finding, type Judge } from "./findings";
-import { code } from "./markdown";
-import { judgeNetwork } from "./network";
+import { code } from "../markdown";
+import { finding, notUnderstood, stateful, type Assessment, type Finding } from "./findings";
+import { assessNetwork } from "./network";
 import { machineRole } from "./nodes";
-import { judgeGroup, judgeNodeGroup } from "./pools";
-import { judgeDiskOwner, PROXMOX_VM } from "./proxmox";
-import { judgeManifest, judgeRelease } from "./releases";
+import { assessGroup, assessNodeGroup } from "./pools";
+import { assessDiskOwner, PROXMOX_VM } from "./proxmox";
+import { assessManifest, assessRelease } from "./releases";
 import type { Resource } from "./resource";
 import { STATELESS_TYPES } from "./stateless";
-import { judgeStore } from "./stores";
+import { assessStore } from "./stores";
 
-const volume: Judge = (resource) => {
+const volume: Assessment = (resource) => {
   const size = resource.action !== "update" && resource.show("size");
   const snapshot = resource.before("final_snapshot") === true ? "A final snapshot is kept." : "No snapshot is taken.";
   return stateful(resource, `Data volume ${resource.label}${size ? ` (${size} GiB)` : ""}`, snapshot);
 };
 
-const secrets: Judge = (resource) => {
+const secrets: Assessment = (resource) => {
   const subject = `The set of cluster secrets ${code(resource.address)}`;
   const loss = "Only a backup brings back its certificate authorities, and no node trusts new ones.";
   return resource.action === "forget" ? finding(resource, subject, loss, "Lost") : stateful(resource, subject, loss);
 };
 
-const bootstrap: Judge = (resource) => {
+const bootstrap: Assessment = (resource) => {
   if (resource.action === "create") return { section: "Added", text: "etcd is bootstrapped." };
   if (resource.action !== "replace") return undefined;
   const text =
@@ -32,7 +32,7 @@ const bootstrap: Judge = (resource) => {
 
 const servesApi = (resource: Resource): boolean => resource.value("port") === KUBERNETES_API_PORT;
 
-const loadBalancer: Judge = (resource, all) => {
+const loadBalancer: Assessment = (resource, all) => {
   const arn = resource.before("arn");
   const isApi = all.some((other) => servesApi(other) && arn && other.before("load_balancer_arn") === arn);
   const subject = `Load balancer ${resource.label}`;
@@ -42,17 +42,17 @@ const loadBalancer: Judge = (resource, all) => {
   return resource.isDestroyed ? finding(resource, subject, loss, "Outage") : finding(resource, subject);
 };
 
-const apiRoute: Judge = (resource) =>
+const apiRoute: Assessment = (resource) =>
   resource.isDestroyed && servesApi(resource)
     ? finding(resource, code(resource.address), "The Kubernetes API is reached through it.", "Outage")
     : undefined;
 
-const launchTemplate: Judge = (resource) =>
+const launchTemplate: Assessment = (resource) =>
   resource.action === "update"
     ? finding(resource, `Launch template ${resource.label}`, "Nodes launched from now on get that.")
     : undefined;
 
-const eksCluster: Judge = (resource) => {
+const eksCluster: Assessment = (resource) => {
   const subject = `EKS cluster ${resource.label}`;
   return resource.action === "update" && resource.changes("version")
     ? finding(resource, subject, "That upgrades its control plane.")
@@ -61,7 +61,7 @@ const eksCluster: Judge = (resource) => {
 
 const NETWORK_ADDONS: readonly unknown[] = ["vpc-cni", "kube-proxy", "coredns"];
 
-const eksAddon: Judge = (resource) => {
+const eksAddon: Assessment = (resource) => {
   const subject = `EKS add-on ${resource.label}`;
   if (!resource.isDestroyed || resource.before("preserve") === true) return finding(resource, subject);
   return NETWORK_ADDONS.includes(resource.before("addon_name"))
@@ -69,16 +69,16 @@ const eksAddon: Judge = (resource) => {
     : finding(resource, subject);
 };
 
-/** The review treats current nodes elsewhere, so this is a node's earlier copy or a machine that is not a node. */
-const otherMachine: Judge = (resource) => {
+/** Assesses a node's deposed copy, or a machine that is not a node. `effectOn` assesses the current nodes. */
+const otherMachine: Assessment = (resource) => {
   if (!resource.isDestroyed) return undefined;
   return machineRole(resource)
     ? finding(resource, resource.reference)
     : stateful(resource, resource.reference, "Its own disks go with it.");
 };
 
-/** Omni has no provider, so its cluster and each sync of its template are a `terraform_data` that runs omnictl. */
-const omniStep: Judge = (resource) => {
+/** Assesses a `terraform_data` that runs omnictl. Omni has no provider, so these manage its cluster and template. */
+const omniStep: Assessment = (resource) => {
   if (resource.facts.name === "omni_cluster" && resource.isDestroyed) {
     return stateful(resource, `The cluster in Omni, ${code(resource.address)},`, "Omni wipes its machines.");
   }
@@ -90,7 +90,7 @@ const omniStep: Judge = (resource) => {
     : undefined;
 };
 
-const JUDGES: Readonly<Record<string, Judge>> = {
+const ASSESSMENTS: Readonly<Record<string, Assessment>> = {
   aws_ebs_volume: volume,
   aws_volume_attachment: (resource) =>
     resource.isDestroyed ? finding(resource, code(resource.address), "That detaches the volume.") : undefined,
@@ -98,27 +98,27 @@ const JUDGES: Readonly<Record<string, Judge>> = {
   aws_lb: loadBalancer,
   aws_lb_listener: apiRoute,
   aws_lb_target_group: apiRoute,
-  aws_autoscaling_group: judgeGroup,
+  aws_autoscaling_group: assessGroup,
   aws_launch_template: launchTemplate,
   aws_eks_cluster: eksCluster,
-  aws_eks_node_group: judgeNodeGroup,
+  aws_eks_node_group: assessNodeGroup,
   aws_eks_addon: eksAddon,
   aws_kms_key: (resource) =>
     stateful(resource, `KMS key ${code(resource.address)}`, "What it encrypts can no longer be read."),
   azurerm_resource_group: (resource) =>
     stateful(resource, `Resource group ${resource.label}`, "Tenants' VMs are made in it."),
   terraform_data: omniStep,
-  [PROXMOX_VM]: (resource, all) => judgeDiskOwner(resource) ?? otherMachine(resource, all),
+  [PROXMOX_VM]: (resource, all) => assessDiskOwner(resource) ?? otherMachine(resource, all),
   talos_machine_secrets: secrets,
   talos_machine_bootstrap: bootstrap,
-  helm_release: judgeRelease,
-  kubernetes_manifest: judgeManifest,
+  helm_release: assessRelease,
+  kubernetes_manifest: assessManifest,
 };
 
-/** What a change means for the parts of a cluster other than its fixed nodes. */
-export function judgePart(resource: Resource, all: readonly Resource[]): Finding | undefined {
-  const own = Object.hasOwn(JUDGES, resource.type) ? JUDGES[resource.type]?.(resource, all) : undefined;
-  const found = own ?? judgeStore(resource) ?? judgeNetwork(resource, all);
+/** Assesses a change to any part of a cluster other than its fixed nodes. */
+export function assessPart(resource: Resource, all: readonly Resource[]): Finding | undefined {
+  const own = Object.hasOwn(ASSESSMENTS, resource.type) ? ASSESSMENTS[resource.type]?.(resource, all) : undefined;
+  const found = own ?? assessStore(resource) ?? assessNetwork(resource, all);
   if (found || !resource.isDestroyed || STATELESS_TYPES.includes(resource.type)) return found;
   return notUnderstood(resource, resource.reference);
 }

@@ -30,7 +30,7 @@ const resourceChange = z.object({
   deposed: z.string().optional(),
   action_reason: z.string().optional(),
   change: z.looseObject({
-    // An action of a later Terraform is refused, since passing over it could hide a loss.
+    // An unknown action from a newer Terraform is rejected, because ignoring it could hide a loss.
     actions: z.array(z.string()).transform((actions, context) => {
       const action = ACTIONS[actions.toSorted().join()];
       if (!action) context.addIssue("not an action that this version knows");
@@ -55,11 +55,11 @@ const planSchema = z.object({
 });
 
 export interface Plan {
-  /** Every managed resource by address, those that stay as they are too. */
+  /** Every managed resource, including the unchanged ones, sorted by address. */
   readonly resources: readonly Resource[];
-  /** What Terraform found deleted behind its back. */
+  /** The resources that were deleted outside Terraform. */
   readonly vanished: readonly Resource[];
-  /** False if changes were left out, as by `-target`. */
+  /** Whether the plan includes every change. It is false after `-target`, for example. */
   readonly complete: boolean;
 }
 
@@ -91,7 +91,7 @@ function inState(module: z.output<typeof stateModule> | undefined): z.output<typ
   return module ? [...module.resources, ...(module.child_modules ?? []).flatMap(inState)] : [];
 }
 
-/** Throws an `InputError` that begins with `source` unless `json` is a whole plan. */
+/** Parses a plan. Input that is not a valid, successful plan throws an `InputError` that begins with `source`. */
 export function parsePlan(json: unknown, source: string): Plan {
   const refusal = (fault: string): InputError => new InputError([`${source}: ${fault}; ${HOW_TO_MAKE_ONE}`]);
   const fault = whyNotAPlan(json);
@@ -104,7 +104,7 @@ export function parsePlan(json: unknown, source: string): Plan {
   const isManaged = ({ mode }: { mode: string }): boolean => mode === "managed";
   const changes = (plan.resource_changes ?? []).filter(isManaged);
   const planned = new Set(changes.flatMap(({ address, previous_address }) => [address, previous_address]));
-  // A targeted plan names the other control planes only in its state.
+  // In a targeted plan, the other control planes appear only in the prior state.
   const untouched = inState(plan.prior_state?.values?.root_module)
     .filter((entry) => isManaged(entry) && !planned.has(entry.address))
     .map(

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import { SYSTEM_POOL } from "../../core/aws/eks";
 import { isMap } from "../../core/collections";
-import { finding, type Finding, type Judge } from "./findings";
-import { code, counted } from "./markdown";
+import { SYSTEM_POOL } from "../../modules/aws/eks/rules";
+import { code, counted } from "../markdown";
+import { finding, type Assessment, type Finding } from "./findings";
 import { chartOf, deletedObjects, fieldOf, objectsOf, type PlannedObject } from "./objects";
 import type { Resource } from "./resource";
 
@@ -10,14 +10,14 @@ import type { Resource } from "./resource";
 export interface PlannedPool {
   readonly resource: Resource;
   readonly label: string;
-  /** As in the variables file. */
+  /** The pool's name in the variables file. */
   readonly name: unknown;
   readonly cluster: unknown;
-  /** A plan does not count Karpenter's nodes, so its pools are taken to have some. */
+  /** Whether the pool has nodes. A plan does not count Karpenter's nodes, so its pools are assumed to have some. */
   readonly hasNodes: boolean;
-  /** Whether the apply terminates all its nodes at once. */
+  /** Whether the apply terminates all of the pool's nodes at once. */
   readonly isEmptied: boolean;
-  /** Whether a taint keeps ordinary pods off its nodes. */
+  /** Whether a taint keeps ordinary pods off the pool's nodes. */
   readonly isTainted: boolean;
 }
 
@@ -27,11 +27,11 @@ const repels = (effect: unknown): boolean => /(^|:)no_?(schedule|execute)$/i.tes
 
 const runningIn = (group: Resource): number => Number(group.before("desired_capacity") ?? 0);
 
-/** How many of a group's running nodes are left after an update. */
+/** Returns how many of an Auto Scaling group's running nodes are left after an update. */
 const leftIn = (group: Resource): number =>
   Math.min(...["max_size", "desired_capacity"].map((path) => Number(group.after(path) ?? runningIn(group))));
 
-export const judgeGroup: Judge = (resource) => {
+export const assessGroup: Assessment = (resource) => {
   const subject = `Pool ${resource.label}`;
   const terminates = (count: number): string | false =>
     count > 0 && `That terminates ${resource.show("desired_capacity") ? counted(count, "node") : "nodes"}, undrained.`;
@@ -47,29 +47,27 @@ export const judgeGroup: Judge = (resource) => {
   return shrinks ? finding(resource, subject, shrinks, "Removed") : finding(resource, subject, "Running nodes stay.");
 };
 
-/** A group that no tag ties to a cluster holds machines of some other kind. */
-function groupPool(resource: Resource): PlannedPool[] {
+/** Returns the pool of an Auto Scaling group. A group without a cluster's tag is not a pool, and is skipped. */
+function groupPool(resource: Resource): PlannedPool | [] {
   const tags = new Map(mapsIn(resource.value("tag")).map(({ key, value }) => [String(key), value]));
   if (![...tags.keys()].some((key) => /^(k8s\.io\/cluster-autoscaler|kubernetes\.io\/cluster)\//.test(key))) return [];
   const hasNodes = runningIn(resource) > 0;
-  return [
-    {
-      resource,
-      label: resource.label,
-      name: tags.get("Pool"),
-      cluster: tags.get("Cluster"),
-      hasNodes,
-      isEmptied: resource.isDestroyed || (hasNodes && leftIn(resource) === 0),
-      isTainted: [...tags].some(([key, value]) => key.includes("/node-template/taint/") && repels(value)),
-    },
-  ];
+  return {
+    resource,
+    label: resource.label,
+    name: tags.get("Pool"),
+    cluster: tags.get("Cluster"),
+    hasNodes,
+    isEmptied: resource.isDestroyed || (hasNodes && leftIn(resource) === 0),
+    isTainted: [...tags].some(([key, value]) => key.includes("/node-template/taint/") && repels(value)),
+  };
 }
 
 const nodeGroupLabel = (resource: Resource): string => resource.show("node_group_name") ?? code(resource.address);
 
 export const isSystemGroup = (resource: Resource): boolean => resource.value("node_group_name") === SYSTEM_POOL;
 
-export const judgeNodeGroup: Judge = (resource) => {
+export const assessNodeGroup: Assessment = (resource) => {
   const subject = `Node group ${nodeGroupLabel(resource)}`;
   if (resource.action === "update" && resource.changes("version", "release_version", "launch_template")) {
     return finding(resource, subject, "EKS drains and replaces its nodes in turn.", "Replaced");
@@ -79,26 +77,24 @@ export const judgeNodeGroup: Judge = (resource) => {
     : finding(resource, subject, resource.isDestroyed && "All its nodes are terminated.");
 };
 
-function nodeGroupPool(resource: Resource): PlannedPool[] {
+function nodeGroupPool(resource: Resource): PlannedPool {
   const size = "scaling_config.0.desired_size";
   const hasNodes = resource.action !== "create" && resource.before(size) !== 0;
-  return [
-    {
-      resource,
-      label: nodeGroupLabel(resource),
-      name: resource.value("node_group_name"),
-      cluster: resource.value("cluster_name"),
-      hasNodes,
-      isEmptied: resource.isDestroyed || (hasNodes && resource.after(size) === 0),
-      isTainted: mapsIn(resource.value("taint")).some(({ effect }) => repels(effect)),
-    },
-  ];
+  return {
+    resource,
+    label: nodeGroupLabel(resource),
+    name: resource.value("node_group_name"),
+    cluster: resource.value("cluster_name"),
+    hasNodes,
+    isEmptied: resource.isDestroyed || (hasNodes && resource.after(size) === 0),
+    isTainted: mapsIn(resource.value("taint")).some(({ effect }) => repels(effect)),
+  };
 }
 
 const ofKind = (objects: readonly PlannedObject[] | undefined, kind: string): PlannedObject | undefined =>
   objects?.find((object) => object.kind === kind && /^karpenter\./.test(String(object.apiVersion)));
 
-/** The objects of a new pool are not known until apply, but the name of its release is. */
+/** Detects a Karpenter pool by its release name or its objects. A new pool's objects are not known until apply. */
 function isKarpenterPool(resource: Resource): boolean {
   const isOurs = resource.type === "helm_release" && String(resource.value("name")).startsWith("karpenter-pool-");
   return (
@@ -109,13 +105,13 @@ function isKarpenterPool(resource: Resource): boolean {
 const losesNodePool = (resource: Resource): boolean =>
   resource.isDestroyed || ofKind(deletedObjects(resource), "NodePool") !== undefined;
 
-/** What Karpenter compares with each node, to replace those that have drifted. */
+/** Returns the settings that Karpenter compares with each node in order to replace the nodes that have drifted. */
 function nodeSettings(resource: Resource, side: "before" | "after"): unknown[] {
   const objects = objectsOf(resource, side);
   return [fieldOf(ofKind(objects, "NodePool"), "spec.template"), ofKind(objects, "EC2NodeClass")?.spec];
 }
 
-export function judgeKarpenterPool(resource: Resource): Finding | undefined {
+export function assessKarpenterPool(resource: Resource): Finding | undefined {
   if (!isKarpenterPool(resource)) return undefined;
   const subject = `Karpenter pool ${resource.label}`;
   if (losesNodePool(resource)) return finding(resource, subject, "Karpenter drains and terminates all its nodes.");
@@ -129,22 +125,20 @@ export function judgeKarpenterPool(resource: Resource): Finding | undefined {
     : finding(resource, subject, "Running nodes stay.");
 }
 
-function karpenterPool(resource: Resource, losesCrds: boolean): PlannedPool[] {
+function karpenterPool(resource: Resource, losesCrds: boolean): PlannedPool | [] {
   if (!isKarpenterPool(resource)) return [];
   const objects = objectsOf(resource, "before");
   const pool = ofKind(objects, "NodePool");
   const hasNodes = resource.action !== "create";
-  return [
-    {
-      resource,
-      label: resource.label,
-      name: fieldOf(pool, "metadata.name"),
-      cluster: fieldOf(ofKind(objects, "EC2NodeClass"), "spec.tags.Cluster"),
-      hasNodes,
-      isEmptied: hasNodes && (losesCrds || losesNodePool(resource)),
-      isTainted: mapsIn(fieldOf(pool, "spec.template.spec.taints")).some(({ effect }) => repels(effect)),
-    },
-  ];
+  return {
+    resource,
+    label: resource.label,
+    name: fieldOf(pool, "metadata.name"),
+    cluster: fieldOf(ofKind(objects, "EC2NodeClass"), "spec.tags.Cluster"),
+    hasNodes,
+    isEmptied: hasNodes && (losesCrds || losesNodePool(resource)),
+    isTainted: mapsIn(fieldOf(pool, "spec.template.spec.taints")).some(({ effect }) => repels(effect)),
+  };
 }
 
 export function poolsIn(all: readonly Resource[]): PlannedPool[] {

@@ -3,7 +3,7 @@ import type { Resource } from "./resource";
 
 export const PROXMOX_VM = "proxmox_virtual_environment_vm";
 
-/** The provider powers a VM off for these, unless the hardware is hot-plugged or the VM migrates live. */
+/** The attributes whose change makes the provider power a VM off, unless it uses hot-plugging or live migration. */
 export const MAY_STOP_VM = [
   ...["cpu", "memory", "disk", "efi_disk", "tpm_state", "network_device", "initialization", "agent", "node_name"],
   ...["acpi", "amd_sev", "audio_device", "bios", "boot_order", "hostpci", "keyboard_layout", "kvm_arguments"],
@@ -17,19 +17,19 @@ interface Disk {
 
 const disksIn = (value: unknown): Disk[] => (Array.isArray(value) ? (value as Disk[]).filter(Boolean) : []);
 
-/** A VM that never runs, and exists so that a node's data disk outlives the node. */
+/** Returns whether a resource is a VM that never runs, and exists so that a node's data disk outlives the node. */
 export function isDiskOwner(resource: Resource): boolean {
   const tags = [resource.value("tags")].flat();
   return resource.type === PROXMOX_VM && tags.includes("data") && resource.value("started") === false;
 }
 
-export function judgeDiskOwner(vm: Resource): Finding | undefined {
+export function assessDiskOwner(vm: Resource): Finding | undefined {
   if (!isDiskOwner(vm)) return undefined;
   const subject = `Data disk ${vm.label}`;
   return vm.isDestroyed ? finding(vm, subject, "No snapshot is taken.", "Lost") : finding(vm, subject);
 }
 
-/** Proxmox deletes a disk with the VM whose id is in the disk's name. All but the boot disk hold data. */
+/** Reports a VM's lost data (non-boot) disks. Proxmox deletes a disk with the VM whose id is in the disk's name. */
 export function lostDisks(vm: Resource, subject: string): Finding[] {
   if (vm.action === "forget") return [];
   const disks = disksIn(vm.before("disk"));

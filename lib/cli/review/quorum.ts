@@ -1,15 +1,15 @@
+import { listOf } from "../markdown";
 import type { Finding } from "./findings";
-import { listOf } from "./markdown";
 import { isStopped, type NodeEffect } from "./node-effects";
 import { byCluster } from "./nodes";
 
 const isGone = ({ interruption }: NodeEffect): boolean => interruption === "removed" || interruption === "replaced";
 
-/** Its machine was deleted outside Terraform, so etcd still counts a member that does not answer. */
+/** Returns whether a node's machine was deleted outside Terraform, which leaves an unresponsive member in etcd. */
 const isDead = ({ node: { machine, configs } }: NodeEffect): boolean =>
   machine?.action === "create" && configs.some(({ action }) => action !== "create");
 
-function judgeCluster(members: readonly NodeEffect[]): Finding[] {
+function assessCluster(members: readonly NodeEffect[]): Finding[] {
   const down = members.filter(({ interruption }) => interruption);
   if (down.length === 0) return [];
   const names = listOf(down.map(({ node }) => node.main.label));
@@ -26,7 +26,7 @@ function judgeCluster(members: readonly NodeEffect[]): Finding[] {
       ...etcd,
     ];
   }
-  // A control plane that goes for good has left etcd first, and no longer counts towards its quorum.
+  // A control plane leaves etcd before it is removed or replaced, so it does not count towards the quorum.
   const voters = members.filter((member) => !isGone(member));
   const up = voters.filter((member) => !member.interruption && !isStopped(member.node) && !isDead(member));
   return up.length > voters.length / 2
@@ -38,10 +38,10 @@ function judgeCluster(members: readonly NodeEffect[]): Finding[] {
       ];
 }
 
-/** Judges each cluster's control planes together. A node of unknown role may be one, so it counts. */
+/** Assesses each cluster's control planes together. A node of unknown role counts as a control plane. */
 export function quorumFindings(effects: readonly NodeEffect[]): Finding[] {
   const members = effects.filter(
     (effect) => effect.node.role !== "worker" && (effect.node.main.action !== "create" || isDead(effect)),
   );
-  return byCluster(members, ({ node }) => node.cluster).flatMap(judgeCluster);
+  return byCluster(members, ({ node }) => node.cluster).flatMap(assessCluster);
 }

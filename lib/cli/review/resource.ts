@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import { filterValues, isMap, mapValues, sortedUnique } from "../../core/collections";
 import { valueAt } from "../../core/problems";
-import { code, listOf } from "./markdown";
+import { code, listOf } from "../markdown";
 
 export type Action = "keep" | "create" | "update" | "replace" | "delete" | "forget";
 
 /**
- * The only attributes whose values are ever printed. Terraform does not mark user data, Helm values or the input of a
- * `terraform_data` as sensitive, so its marks alone are not enough.
+ * The only attributes whose values are ever printed. An allowlist is needed because Terraform does not mark user data,
+ * Helm values or the input of a `terraform_data` as sensitive.
  */
 const PRINTABLE = [
   "name",
@@ -33,7 +33,7 @@ const PRINTABLE = [
 
 export type Printable = (typeof PRINTABLE)[number];
 
-/** They change with something else, and say nothing themselves. */
+/** The attributes that change only as a result of other changes, and so are not reported. */
 const DERIVED = ["id", "arn", "tags_all", "latest_version", "default_version"];
 
 export interface ResourceFacts {
@@ -46,13 +46,13 @@ export interface ResourceFacts {
   readonly before: unknown;
   readonly after: unknown;
   readonly unknown?: unknown;
-  /** Terraform's marks, for either side. */
+  /** Terraform's sensitivity marks for the values before and after the change. */
   readonly sensitive: readonly unknown[];
   readonly replacePaths?: readonly (readonly unknown[])[];
   readonly reason?: string;
 }
 
-/** Terraform's marks mirror the value, with `true` at or above whatever is marked. */
+/** Returns whether a path is marked. Terraform's marks mirror the value, with `true` at or above each marked path. */
 function isMarked(marks: unknown, path: string): boolean {
   const steps = path.split(".");
   return marks === true || steps.some((_, index) => valueAt(marks, steps.slice(0, index + 1)) === true);
@@ -62,7 +62,7 @@ function holdsMark(marks: unknown): boolean {
   return marks === true || (typeof marks === "object" && marks !== null && Object.values(marks).some(holdsMark));
 }
 
-/** Providers turn null into an empty value and back, at any depth. */
+/** Removes nulls and empty values at any depth, because providers convert freely between the two. */
 function withoutBlanks(value: unknown): unknown {
   if (Array.isArray(value)) return value.length > 0 ? value.map(withoutBlanks) : undefined;
   if (!isMap(value)) return value === null || value === "" ? undefined : value;
@@ -70,12 +70,12 @@ function withoutBlanks(value: unknown): unknown {
   return Object.keys(kept).length > 0 ? kept : undefined;
 }
 
-/** One resource of a plan. Paths are dotted, as in `cpu.0.cores`. Only what returns Markdown may be printed. */
+/** One resource of a plan. Paths are dotted, as in `cpu.0.cores`. Only the Markdown results are safe to print. */
 export class Resource {
   readonly address: string;
   readonly type: string;
   readonly action: Action;
-  /** Its key under `for_each`. */
+  /** The resource's `for_each` key. */
   readonly key?: string;
 
   constructor(readonly facts: ResourceFacts) {
@@ -89,7 +89,7 @@ export class Resource {
     return this.action === "delete" || this.action === "replace";
   }
 
-  /** Whether the object that exists today is still there after the apply. */
+  /** Whether the existing object still exists after the apply. */
   get stays(): boolean {
     return !this.isDestroyed && this.action !== "create";
   }
@@ -102,7 +102,7 @@ export class Resource {
     return valueAt(this.facts.after, path.split("."));
   }
 
-  /** As it is, or for a new resource as it will be. */
+  /** Returns an attribute's current value, or its planned value if the resource is new. */
   value(path: string): unknown {
     return this.action === "create" ? this.after(path) : this.before(path);
   }
@@ -115,7 +115,7 @@ export class Resource {
     });
   }
 
-  /** Markdown for a value, unless it is absent or sensitive. */
+  /** Returns an attribute's value as Markdown, unless the value is absent or sensitive. */
   show(path: Printable, side: "before" | "after" | "value" = "value"): string | undefined {
     if (this.facts.sensitive.some((marks) => isMarked(marks, path))) return undefined;
     const value = this[side](path);
@@ -123,17 +123,17 @@ export class Resource {
     return typeof value === "string" && value !== "" ? code(value) : undefined;
   }
 
-  /** Markdown for its address. A deposed object shares that with its successor. */
+  /** The address as Markdown. A deposed object is called an earlier copy, as its successor has the same address. */
   get reference(): string {
     return `${this.facts.deposed ? "An earlier copy of " : ""}${code(this.address)}`;
   }
 
-  /** Markdown for the name that people know it by. */
+  /** The resource's human-readable name, as Markdown. */
   get label(): string {
     return this.show("tags.Name") ?? this.show("name") ?? this.show("addon_name") ?? code(this.key ?? this.address);
   }
 
-  /** Markdown for what an update changes: the names of attributes, and the printable values. */
+  /** The changes of an update, as Markdown: the names of the attributes, and their values if printable. */
   get differences(): string {
     const { before, after, unknown } = this.facts;
     const names = sortedUnique([before, after, unknown].flatMap((side) => (isMap(side) ? Object.keys(side) : [])));
@@ -148,7 +148,7 @@ export class Resource {
     return parts.length > 0 ? `changes ${listOf(parts)}` : "is updated";
   }
 
-  /** Markdown for why it is replaced, to follow a clause. Deeper steps of a path may be users' keys. */
+  /** The reason for a replacement, as a Markdown clause. Nested paths are omitted, as they may hold users' keys. */
   get cause(): string {
     const { reason, replacePaths = [] } = this.facts;
     if (reason === "replace_because_tainted") return " because it is tainted";
@@ -157,7 +157,7 @@ export class Resource {
     return names.length > 0 ? ` for a change of ${listOf(names.map(code))}` : "";
   }
 
-  /** Markdown for what happens to it, to follow its name. */
+  /** The planned action, as a Markdown phrase that follows the resource's name. */
   get fate(): string {
     if (this.action === "update") return this.differences;
     if (this.action === "replace") return `is replaced${this.cause}`;

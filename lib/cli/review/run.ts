@@ -5,7 +5,7 @@ import { print } from "../print";
 import { reviewPlan } from "./index";
 import { HOW_TO_MAKE_ONE } from "./plan";
 
-/** Windows PowerShell's `>` writes UTF-16. The decoder drops a byte order mark. */
+/** Decodes UTF-8, or the UTF-16 that Windows PowerShell's `>` writes. The decoder drops a byte order mark. */
 function decode(bytes: Buffer): string {
   return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8").decode(bytes);
 }
@@ -17,7 +17,7 @@ function whyNotJson(text: string): string {
   return /^\s*\{/.test(text) ? "is cut short, or has other text mixed into its JSON" : "is not JSON";
 }
 
-/** Reads JSON from a file, or from standard input for `-`. `source` names it in messages. */
+/** Reads JSON from a file, or from standard input for `-`. The returned `source` names the input in messages. */
 async function readPlan(file: string): Promise<{ json: unknown; source: string }> {
   const source = file === "-" ? "standard input" : file;
   const bytes = await (file === "-" ? buffer(process.stdin) : readFile(file)).catch((error: NodeJS.ErrnoException) => {
@@ -27,7 +27,7 @@ async function readPlan(file: string): Promise<{ json: unknown; source: string }
   try {
     return { json: JSON.parse(text), source };
   } catch {
-    // The parser's own message quotes the text, which holds secrets.
+    // The parser's message is not shown, because it quotes the plan, which holds secrets.
     throw new InputError([`${source}: ${whyNotJson(text)}; ${HOW_TO_MAKE_ONE}`]);
   }
 }

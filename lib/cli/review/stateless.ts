@@ -1,7 +1,7 @@
-const wordsOf = (text: string): string[] => text.trim().split(/\s+/);
+import { words } from "../../core/collections";
 
-/** The types of resource that hold nothing but their settings, so that a later apply can make them again. */
-export const STATELESS_TYPES: readonly string[] = wordsOf(`
+/** The resource types that hold nothing but their settings, so that a later apply can recreate them. */
+export const STATELESS_TYPES: readonly string[] = words(`
   terraform_data null_resource aws_autoscaling_group_tag aws_autoscaling_lifecycle_hook aws_autoscaling_policy
   aws_autoscaling_schedule aws_launch_template aws_ec2_tag aws_key_pair aws_eip aws_volume_attachment
   aws_lb_listener aws_lb_listener_rule aws_lb_target_group aws_lb_target_group_attachment
@@ -22,8 +22,8 @@ export const STATELESS_TYPES: readonly string[] = wordsOf(`
   proxmox_download_file proxmox_virtual_environment_download_file talos_cluster_kubeconfig
   talos_image_factory_schematic talos_machine_bootstrap talos_machine_configuration_apply`);
 
-/** The kinds of Kubernetes object of which the same is true. */
-export const STATELESS_KINDS: readonly string[] = wordsOf(`
+/** The kinds of Kubernetes object that hold nothing but their settings. */
+export const STATELESS_KINDS: readonly string[] = words(`
   ClusterRole ClusterRoleBinding CronJob DaemonSet Deployment EC2NodeClass HorizontalPodAutoscaler Ingress Job
   NetworkPolicy NodePool NodeProvider PodDisruptionBudget PriorityClass Role RoleBinding RuntimeClass Service
   ServiceAccount StorageClass ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding`);

@@ -1,7 +1,8 @@
+import { words } from "../../core/collections";
 import { finding, type Finding } from "./findings";
 import type { Resource } from "./resource";
 
-/** The types of resource that store data, by what their destruction means. */
+/** The resource types that store data, keyed by the message that describes their loss. */
 const TYPES_BY_LOSS: Readonly<Record<string, string>> = {
   "The database's data goes with it.": `
     aws_db_instance aws_rds_cluster aws_rds_global_cluster aws_docdb_cluster aws_docdbelastic_cluster
@@ -50,29 +51,15 @@ const TYPES_BY_LOSS: Readonly<Record<string, string>> = {
 };
 
 export const STORE_TYPES: ReadonlyMap<string, string> = new Map(
-  Object.entries(TYPES_BY_LOSS).flatMap(([loss, types]) =>
-    types
-      .trim()
-      .split(/\s+/)
-      .map((type): [string, string] => [type, loss]),
-  ),
+  Object.entries(TYPES_BY_LOSS).flatMap(([loss, types]) => words(types).map((type) => [type, loss] as const)),
 );
 
-/** The kinds of Kubernetes object that store data, or take stored data with them. */
-export const STORE_KINDS: readonly string[] = [
-  "ConfigMap",
-  "CustomResourceDefinition",
-  "Namespace",
-  "PersistentVolume",
-  "PersistentVolumeClaim",
-  "Secret",
-  "StatefulSet",
-  "VirtualClusterInstance",
-  "VolumeSnapshot",
-  "VolumeSnapshotContent",
-];
+/** The kinds of Kubernetes object that store data, or whose deletion also deletes stored data. */
+export const STORE_KINDS: readonly string[] = words(`
+  ConfigMap CustomResourceDefinition Namespace PersistentVolume PersistentVolumeClaim Secret StatefulSet
+  VirtualClusterInstance VolumeSnapshot VolumeSnapshotContent`);
 
-export function judgeStore(resource: Resource): Finding | undefined {
+export function assessStore(resource: Resource): Finding | undefined {
   const loss = resource.isDestroyed && STORE_TYPES.get(resource.type);
   return loss ? finding(resource, resource.reference, loss, "Lost") : undefined;
 }

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, type Command } from "commander";
-import type { SweepOptions } from "./run";
+import { runSweep, type SweepOptions } from "./run";
 
 function seconds(text: string): number {
   if (!/^\d+$/.test(text)) throw new InvalidArgumentError("Use a whole number of seconds.");
@@ -15,8 +15,5 @@ export function addSweep(program: Command): void {
     .option("--delete", "delete it all, except volumes; refused while a cluster of that name exists")
     .option("--envs <dir>", "the folder of variables files (default: ENVS_DIR, or envs)")
     .option("--timeout <seconds>", "how long to wait for each kind of resource to go", seconds, 900)
-    .action((env: string, options: SweepOptions) =>
-      // eslint-disable-next-line @typescript-eslint/no-require-imports -- import() cannot load TypeScript under tsx/cjs
-      (require("./run") as typeof import("./run")).runSweep(env, options),
-    );
+    .action((env: string, options: SweepOptions) => runSweep(env, options));
 }

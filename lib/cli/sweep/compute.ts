@@ -1,42 +1,29 @@
-import {
-  DeleteLaunchTemplateCommand,
-  DeleteNetworkInterfaceCommand,
-  paginateDescribeInstances,
-  paginateDescribeLaunchTemplates,
-  paginateDescribeNetworkInterfaces,
-  paginateDescribeVolumes,
-  TerminateInstancesCommand,
-  type Filter,
-  type Instance,
-  type LaunchTemplate,
-  type NetworkInterface,
-} from "@aws-sdk/client-ec2";
-import { ownershipTagKey } from "../../core/aws/tags";
-import { collect, tagsOf, type Aws } from "./aws";
+import * as EC2 from "@aws-sdk/client-ec2";
+import { ownershipTagKey } from "../../modules/aws/rules/tags";
+import { collect, tagsOf, type Aws } from "../aws";
 import { removedBy, type Kind } from "./leftover";
 import { isCsiVolume, isKarpenters } from "./ownership";
 
-/** The most that every one of these calls takes. */
+/** The largest page size that all of the EC2 calls in this file accept. */
 const pageSize = 200;
 
-export const tagged = (key: string, value: string): Filter => ({ Name: `tag:${key}`, Values: [value] });
+export const tagged = (key: string, value: string): EC2.Filter => ({ Name: `tag:${key}`, Values: [value] });
 
-/** The instances that match and are not terminated. */
-export async function liveInstances({ ec2 }: Aws, Filters: Filter[]): Promise<Instance[]> {
-  const pages = paginateDescribeInstances({ client: ec2, pageSize }, { Filters });
+export async function liveInstances({ ec2 }: Aws, Filters: EC2.Filter[]): Promise<EC2.Instance[]> {
+  const pages = EC2.paginateDescribeInstances({ client: ec2, pageSize }, { Filters });
   const all = await collect(pages, (page) => page.Reservations?.flatMap(({ Instances = [] }) => Instances));
   return all.filter(({ State }) => State?.Name !== "terminated");
 }
 
-export function findLaunchTemplates({ ec2 }: Aws, Filters: Filter[]): Promise<LaunchTemplate[]> {
+export function findLaunchTemplates({ ec2 }: Aws, Filters: EC2.Filter[]): Promise<EC2.LaunchTemplate[]> {
   return collect(
-    paginateDescribeLaunchTemplates({ client: ec2, pageSize }, { Filters }),
+    EC2.paginateDescribeLaunchTemplates({ client: ec2, pageSize }, { Filters }),
     (page) => page.LaunchTemplates,
   );
 }
 
-export function findNetworkInterfaces({ ec2 }: Aws, Filters: Filter[]): Promise<NetworkInterface[]> {
-  const pages = paginateDescribeNetworkInterfaces({ client: ec2, pageSize }, { Filters });
+export function findNetworkInterfaces({ ec2 }: Aws, Filters: EC2.Filter[]): Promise<EC2.NetworkInterface[]> {
+  const pages = EC2.paginateDescribeNetworkInterfaces({ client: ec2, pageSize }, { Filters });
   return collect(pages, (page) => page.NetworkInterfaces);
 }
 
@@ -48,7 +35,7 @@ export const instances: Kind = {
       .map(({ InstanceId: name = "", VpcId: vpcId, Tags }) => {
         let asked = false;
         const remove = async (): Promise<boolean> => {
-          if (!asked) await aws.ec2.send(new TerminateInstancesCommand({ InstanceIds: [name] }));
+          if (!asked) await aws.ec2.send(new EC2.TerminateInstancesCommand({ InstanceIds: [name] }));
           asked = true;
           return (await liveInstances(aws, [{ Name: "instance-id", Values: [name] }])).length === 0;
         };
@@ -65,13 +52,13 @@ export const launchTemplates: Kind = {
       .map(({ LaunchTemplateId, LaunchTemplateName: name = "", Tags }) => ({
         name,
         tags: tagsOf(Tags),
-        remove: removedBy(() => aws.ec2.send(new DeleteLaunchTemplateCommand({ LaunchTemplateId }))),
+        remove: removedBy(() => aws.ec2.send(new EC2.DeleteLaunchTemplateCommand({ LaunchTemplateId }))),
       }))
       .filter(({ tags }) => isKarpenters(tags, cluster));
   },
 };
 
-/** The VPC CNI leaves one behind when its node is terminated at the wrong moment. It holds on to its subnet. */
+/** The interfaces that the VPC CNI leaks when a node is terminated at a bad moment. They block deleting the subnet. */
 export const networkInterfaces: Kind = {
   noun: "network interface",
   async find(aws, cluster) {
@@ -81,7 +68,7 @@ export const networkInterfaces: Kind = {
         name,
         vpcId,
         tags: tagsOf(TagSet),
-        remove: removedBy(() => aws.ec2.send(new DeleteNetworkInterfaceCommand({ NetworkInterfaceId: name }))),
+        remove: removedBy(() => aws.ec2.send(new EC2.DeleteNetworkInterfaceCommand({ NetworkInterfaceId: name }))),
       }));
   },
 };
@@ -90,7 +77,7 @@ export const volumes: Kind = {
   noun: "volume",
   async find({ ec2 }, cluster) {
     const Filters = [{ Name: "tag-key", Values: ["CSIVolumeName"] }];
-    return (await collect(paginateDescribeVolumes({ client: ec2, pageSize }, { Filters }), (page) => page.Volumes))
+    return (await collect(EC2.paginateDescribeVolumes({ client: ec2, pageSize }, { Filters }), (page) => page.Volumes))
       .map(({ VolumeId, Size, Tags }) => ({ name: `${VolumeId} of ${Size} GiB`, tags: tagsOf(Tags) }))
       .filter(({ tags }) => isCsiVolume(tags, cluster));
   },

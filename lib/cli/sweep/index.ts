@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { compareNames } from "../../core/collections";
 import { InputError } from "../../core/problems";
-import { connect, isAwsError, isNotFound, type Aws, type Target } from "./aws";
+import { connect, explained, isAwsError, isNotFound, type Aws, type Target } from "../aws";
 import { checkAccount, keeperFor } from "./cluster";
 import { instances, launchTemplates, networkInterfaces, volumes } from "./compute";
 import { Obstacle, type Kind, type Leftover } from "./leftover";
@@ -11,14 +11,14 @@ import { purposeOf } from "./ownership";
 import { securityGroups } from "./security-groups";
 
 export interface SweepSettings {
-  /** @default false: only list */
+  /** Whether to delete the leftovers. @default false: only list */
   readonly delete?: boolean;
-  /** For each kind of resource. */
+  /** The time to wait for the deletion of each kind of resource. */
   readonly timeoutSeconds: number;
   readonly print: (line: string) => void;
 }
 
-/** In the order of deletion: nothing is used by what comes after it. */
+/** The kinds of resource in order of deletion. No kind is used by a kind that comes after it. */
 const KINDS = [
   loadBalancers,
   classicLoadBalancers,
@@ -30,7 +30,7 @@ const KINDS = [
   volumes,
 ];
 
-/** What AWS answers until a deleted load balancer has let go of its target groups and network interfaces. */
+/** The errors that AWS returns until a deleted load balancer has released its target groups and network interfaces. */
 const STILL_IN_USE = /^(DependencyViolation|ResourceInUse(Exception)?|InvalidNetworkInterface\.InUse)$/;
 
 const DESTROY_IT = "destroy that cluster first, whichever file it came from";
@@ -42,7 +42,7 @@ function describe({ noun }: Kind, { name, tags }: Leftover): string {
   return `${noun} ${name}${purpose ? ` (${purpose})` : ""}`.replace(/\p{C}/gu, " ");
 }
 
-/** One attempt. `wait` is why it is not gone yet, and `fault` why it will not go. */
+/** Tries once to delete a leftover. `wait` says why it is not gone yet, and `fault` why it cannot be deleted. */
 async function attempt({ remove }: Leftover): Promise<{ wait?: string; fault?: string }> {
   try {
     return (await remove?.()) ? {} : { wait: "it is still shutting down" };
@@ -54,7 +54,7 @@ async function attempt({ remove }: Leftover): Promise<{ wait?: string; fault?: s
   }
 }
 
-/** Deletes all of one kind side by side. Returns a line for each that is left. */
+/** Deletes the leftovers of one kind and waits for them together. Returns an error line for each that remains. */
 async function removeAll(kind: Kind, all: Leftover[], { timeoutSeconds, print }: SweepSettings): Promise<string[]> {
   const deadline = Date.now() + timeoutSeconds * 1000;
   const faults: string[] = [];
@@ -87,7 +87,7 @@ async function sweepWith(aws: Aws, target: Target, settings: SweepSettings): Pro
   print(`Made by Kubernetes for ${clusterName} in ${region}:`);
   const faults: string[] = [];
   let count = 0;
-  // Each kind is looked up in its turn, because terminating instances can leave network interfaces.
+  // Each kind is looked up just before its deletion, because terminating instances can leave network interfaces.
   for (const kind of KINDS) {
     const found = (await kind.find(aws, clusterName)).sort((a, b) => compareNames(a.name, b.name));
     for (const leftover of found) {
@@ -98,10 +98,10 @@ async function sweepWith(aws: Aws, target: Target, settings: SweepSettings): Pro
     const doomed = found.filter((leftover) => !whyKept(leftover));
     count += doomed.length;
     if (!settings.delete || doomed.length === 0) continue;
-    // The waits are long enough for someone to deploy the cluster again.
+    // The check is repeated, because the waits are long enough for someone to deploy the cluster again.
     const revived = await liveCluster(aws, clusterName);
     if (revived) throw new InputError([...faults, `${revived}, so the sweep stopped; ${DESTROY_IT}`]);
-    // After a fault, what is in use may well stay so, and is not waited for.
+    // After a failed deletion, a resource that is in use will probably stay in use, so the sweep does not wait.
     faults.push(...(await removeAll(kind, doomed, faults.length > 0 ? { ...settings, timeoutSeconds: 0 } : settings)));
   }
   if (faults.length > 0)
@@ -111,16 +111,13 @@ async function sweepWith(aws: Aws, target: Target, settings: SweepSettings): Pro
   else print(`${count} to delete. ${alive ? `But ${alive}: destroy the stack, then add` : "Add"} --delete.`);
 }
 
-/** Lists or deletes what Kubernetes made in AWS for a cluster. A refusal, or anything left over, throws an `InputError`. */
+/** Lists or deletes what Kubernetes created in AWS. A refusal or a failed deletion throws an `InputError`. */
 export async function sweep(target: Target, settings: SweepSettings): Promise<void> {
   const aws = connect(target);
   try {
     await sweepWith(aws, target, settings);
   } catch (error) {
-    if (!isAwsError(error)) throw error;
-    const as = target.profile ? `the profile ${target.profile}` : "the default credentials";
-    const cause = error.message.split("\n")[0] || (error as NodeJS.ErrnoException).code;
-    throw new InputError([`AWS in ${target.region}, with ${as}: ${error.name}: ${cause}`]);
+    throw explained(error, target);
   } finally {
     for (const client of [aws.ec2, aws.eks, aws.classic, aws.elb]) client.destroy();
   }

@@ -1,13 +1,13 @@
-import type { Tags } from "../../core/aws/tags";
-import type { Aws } from "./aws";
+import type { Tags } from "../../modules/aws/rules/tags";
+import type { Aws } from "../aws";
 
-/** Something that Kubernetes made under the cluster's name. */
+/** An AWS resource that Kubernetes created and tagged with the cluster's name. */
 export interface Leftover {
-  /** Its id or name, as the console shows it. */
+  /** The resource's id or name, as the AWS console shows it. */
   readonly name: string;
   readonly tags: Tags;
   readonly vpcId?: string;
-  /** Asks for its deletion, and may be called again. False means that it is still on its way out. */
+  /** Requests the deletion, and may be called repeatedly. It returns false while the deletion is in progress. */
   readonly remove?: () => Promise<boolean>;
 }
 
@@ -16,10 +16,10 @@ export interface Kind {
   find(aws: Aws, cluster: string): Promise<Leftover[]>;
 }
 
-/** A deletion that waiting will not bring about. The message says what will. */
+/** The error for a deletion that cannot succeed by waiting. Its message tells the user what to do. */
 export class Obstacle extends Error {}
 
-/** For a deletion that is complete once AWS accepts it. */
+/** Returns the `remove` function for a resource whose deletion is complete once AWS accepts the request. */
 export function removedBy(request: () => Promise<unknown>): () => Promise<boolean> {
   return async () => {
     await request();

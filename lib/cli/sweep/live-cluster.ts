@@ -1,7 +1,7 @@
 import { DescribeClusterCommand } from "@aws-sdk/client-eks";
-import { ownershipTagKey } from "../../core/aws/tags";
 import { sortedUnique } from "../../core/collections";
-import { isNotFound, tagsOf, type Aws } from "./aws";
+import { ownershipTagKey } from "../../modules/aws/rules/tags";
+import { isNotFound, tagsOf, type Aws } from "../aws";
 import { findLaunchTemplates, findNetworkInterfaces, liveInstances, tagged } from "./compute";
 import { isClustersOwnNode } from "./ownership";
 
@@ -14,7 +14,7 @@ async function eksCluster(aws: Aws, name: string): Promise<string[]> {
   } catch (error) {
     if (isNotFound(error)) return [];
     if ((error as Error).name !== "AccessDeniedException") throw error;
-    // Credentials for a Talos cluster need no permission on EKS, whose control plane also shows in EC2.
+    // Credentials for a Talos cluster may lack EKS permissions, but EC2 lists the interfaces of an EKS control plane.
     const found = await findNetworkInterfaces(aws, [{ Name: "description", Values: [`Amazon EKS ${name}`] }]);
     return found.map(({ NetworkInterfaceId }) => `${NetworkInterfaceId} belongs to the EKS cluster`);
   }
@@ -30,7 +30,7 @@ async function nodes(aws: Aws, cluster: string): Promise<{ controlPlanes: string
   return { controlPlanes: states(true), others: states(false) };
 }
 
-/** An empty pool of a cluster on premises has no instance, but it has its launch template. */
+/** Finds pools by their launch templates, because an empty pool of an on-premises cluster has no instances. */
 async function pools(aws: Aws, cluster: string): Promise<string[]> {
   return (await findLaunchTemplates(aws, [tagged("Cluster", cluster)]))
     .filter(({ Tags }) => isClustersOwnNode(tagsOf(Tags), cluster))
@@ -38,8 +38,8 @@ async function pools(aws: Aws, cluster: string): Promise<string[]> {
 }
 
 /**
- * Says what shows that a cluster of this name lives in the region, if anything does. Controllers tag by name alone, so
- * every kind of cluster counts, whichever kind the variables file describes.
+ * Returns the evidence that a cluster of this name exists in the region, if there is any. Controllers tag resources by
+ * cluster name alone, so a cluster on any platform counts, whichever platform the variables file describes.
  */
 export async function liveCluster(aws: Aws, cluster: string): Promise<string | undefined> {
   const { controlPlanes, others } = await nodes(aws, cluster);

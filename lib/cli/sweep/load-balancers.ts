@@ -1,16 +1,16 @@
 import * as classic from "@aws-sdk/client-elastic-load-balancing";
 import * as v2 from "@aws-sdk/client-elastic-load-balancing-v2";
-import type { Tags } from "../../core/aws/tags";
-import { collect, isNotFound, tagsOf, type Aws } from "./aws";
+import type { Tags } from "../../modules/aws/rules/tags";
+import { collect, isNotFound, tagsOf, type Aws } from "../aws";
 import { removedBy, type Kind, type Leftover } from "./leftover";
 import { isControllersLoadBalancer } from "./ownership";
 
-/** DescribeTags takes no more. */
+/** The most resources that one DescribeTags request accepts. */
 const BATCH = 20;
 
 type TagReader = (ids: string[]) => Promise<(readonly [string | undefined, Tags])[]>;
 
-/** One resource that has just gone fails its whole batch, which is then read one by one. */
+/** Reads the tags of a batch. One deleted resource fails the whole request, so the batch is then read one by one. */
 async function readTags(ids: string[], read: TagReader): ReturnType<TagReader> {
   try {
     return await read(ids);
@@ -20,7 +20,7 @@ async function readTags(ids: string[], read: TagReader): ReturnType<TagReader> {
   }
 }
 
-/** These APIs list everything in the region, without tags. */
+/** Returns the resources that the cluster's controllers created. The ELB APIs list a whole region, without tags. */
 async function controllersOwn(
   listed: readonly (Omit<Leftover, "tags"> & { id: string })[],
   read: TagReader,

@@ -1,24 +1,27 @@
-import { ownershipTagKey, type Tags } from "../../core/aws/tags";
+import { LOAD_BALANCER_CONTROLLER_TAG } from "../../modules/aws/policies/load-balancer-controller";
+import { ownershipTagKey, type Tags } from "../../modules/aws/rules/tags";
 
 /**
- * Who made a resource. The cluster's own tags do not tell: the nodes' security groups and EKS's carry the ownership tag,
- * and Karpenter's instances carry `Cluster`. So each test asks for a mark that only the controller itself leaves.
+ * The cluster's tags do not show who created a resource: the nodes' and EKS's security groups have this ownership tag,
+ * and Karpenter's instances have `Cluster`. So each test below also requires a mark that only the controller sets.
  */
-
 const isOwned = (tags: Tags, cluster: string): boolean => tags[ownershipTagKey(cluster)] === "owned";
 
-/** People put the cluster tag alone on target groups of their own, to let the controller register targets. */
+/** The cluster tag is not enough, because users add it to their own target groups to have targets registered. */
 function byLoadBalancerController(tags: Tags, cluster: string): boolean {
   const mark = /^((service|ingress|elbv2)\.k8s\.aws|gateway\.k8s\.aws\.[an]lb)\/resource$/;
-  return tags["elbv2.k8s.aws/cluster"] === cluster && Object.keys(tags).some((key) => mark.test(key));
+  return tags[LOAD_BALANCER_CONTROLLER_TAG] === cluster && Object.keys(tags).some((key) => mark.test(key));
 }
 
-/** For load balancers of every kind, and target groups. */
+/** Returns whether a controller of the cluster created a load balancer of any type, or a target group. */
 export function isControllersLoadBalancer(tags: Tags, cluster: string): boolean {
   return byLoadBalancerController(tags, cluster) || (isOwned(tags, cluster) && "kubernetes.io/service-name" in tags);
 }
 
-/** The cloud controller's groups have no tag of their own, but a description that cannot be edited. */
+/**
+ * Returns whether a controller created a security group. The cloud controller's groups have no tag of their own, so
+ * they are recognized by their description, which cannot be edited.
+ */
 export function isControllersGroup(tags: Tags, description: string, cluster: string): boolean {
   const isCloudControllers =
     description.startsWith("Security group for Kubernetes ELB ") ||
@@ -26,19 +29,19 @@ export function isControllersGroup(tags: Tags, description: string, cluster: str
   return byLoadBalancerController(tags, cluster) || (isOwned(tags, cluster) && isCloudControllers);
 }
 
-/** Controllers add rules for their load balancers to the node's group that has this tag. */
+/** Returns whether a security group belongs to the nodes. Controllers add rules for load balancers to such groups. */
 export function isNodeSecurityGroup(tags: Tags, cluster: string): boolean {
   return ownershipTagKey(cluster) in tags;
 }
 
-/** For instances and launch templates. */
+/** Returns whether the cluster's Karpenter created an instance or a launch template. */
 export function isKarpenters(tags: Tags, cluster: string): boolean {
   return isOwned(tags, cluster) && "karpenter.sh/nodepool" in tags;
 }
 
 /**
- * Whether an instance or a launch template is for a node that goes when the cluster is destroyed, as Karpenter's may not.
- * The ownership tags also reveal a cluster that another tool made under the same name.
+ * Returns whether an instance or a launch template belongs to a node that is destroyed with the cluster, which
+ * Karpenter's nodes may not be. The ownership tags also reveal a cluster of the same name that another tool created.
  */
 export function isClustersOwnNode(tags: Tags, cluster: string): boolean {
   const isNode =
@@ -50,14 +53,14 @@ export function isCsiVolume(tags: Tags, cluster: string): boolean {
   return "CSIVolumeName" in tags && (isOwned(tags, cluster) || tags.Cluster === cluster);
 }
 
-/** The name of another cluster that has tagged it too. */
+/** Returns the name of another cluster that has also tagged the resource, if there is one. */
 export function otherCluster(tags: Tags, cluster: string): string | undefined {
   const prefix = ownershipTagKey("");
   const named = Object.keys(tags).flatMap((key) => (key.startsWith(prefix) ? key.slice(prefix.length) : []));
-  return [...named, tags["elbv2.k8s.aws/cluster"]].find((name) => name !== undefined && name !== cluster);
+  return [...named, tags[LOAD_BALANCER_CONTROLLER_TAG]].find((name) => name !== undefined && name !== cluster);
 }
 
-/** The Service, Ingress, node pool or claim that it was made for. */
+/** Returns the Service, Ingress, node pool or volume claim that the resource was created for. */
 export function purposeOf(tags: Tags): string | undefined {
   const claim = ["namespace", "name"].flatMap((part) => tags[`kubernetes.io/created-for/pvc/${part}`] ?? []).join("/");
   const key = Object.keys(tags).find((key) => /\.k8s\.aws(\.[an]lb)?\/stack$/.test(key));

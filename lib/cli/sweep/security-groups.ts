@@ -1,33 +1,29 @@
-import {
-  DeleteSecurityGroupCommand,
-  paginateDescribeSecurityGroups,
-  RevokeSecurityGroupEgressCommand,
-  RevokeSecurityGroupIngressCommand,
-  type IpPermission,
-  type SecurityGroup,
-} from "@aws-sdk/client-ec2";
-import { collect, isNotFound, tagsOf, type Aws } from "./aws";
+import * as EC2 from "@aws-sdk/client-ec2";
+import { collect, isNotFound, tagsOf, type Aws } from "../aws";
 import { Obstacle, type Kind } from "./leftover";
 import { isControllersGroup, isNodeSecurityGroup } from "./ownership";
 
-export function allSecurityGroups({ ec2 }: Aws): Promise<SecurityGroup[]> {
-  return collect(paginateDescribeSecurityGroups({ client: ec2, pageSize: 1000 }, {}), (page) => page.SecurityGroups);
+export function allSecurityGroups({ ec2 }: Aws): Promise<EC2.SecurityGroup[]> {
+  return collect(
+    EC2.paginateDescribeSecurityGroups({ client: ec2, pageSize: 1000 }, {}),
+    (page) => page.SecurityGroups,
+  );
 }
 
-/** AWS merges the rules for one port into one permission. This picks out the part that names a group. */
-function naming(GroupId: string, permissions: readonly IpPermission[] = []): IpPermission[] {
+/** Returns the rules that reference a security group. AWS merges all the rules for a port into one permission. */
+function naming(GroupId: string, permissions: readonly EC2.IpPermission[] = []): EC2.IpPermission[] {
   return permissions
     .filter(({ UserIdGroupPairs = [] }) => UserIdGroupPairs.some((pair) => pair.GroupId === GroupId))
     .map(({ IpProtocol, FromPort, ToPort }) => ({ IpProtocol, FromPort, ToPort, UserIdGroupPairs: [{ GroupId }] }));
 }
 
-const isControllers = ({ Tags, Description = "" }: SecurityGroup, cluster: string): boolean =>
+const isControllers = ({ Tags, Description = "" }: EC2.SecurityGroup, cluster: string): boolean =>
   isControllersGroup(tagsOf(Tags), Description, cluster);
 
-/** A group cannot go while a rule names it. Controllers put such rules in their own groups and in the nodes'. */
+/** Revokes the rules that reference a group and block its deletion, in the controllers' and the nodes' groups. */
 async function revokeRulesNaming(
   id: string,
-  all: readonly SecurityGroup[],
+  all: readonly EC2.SecurityGroup[],
   { ec2 }: Aws,
   cluster: string,
 ): Promise<void> {
@@ -43,10 +39,10 @@ async function revokeRulesNaming(
   for (const { GroupId, IpPermissions, IpPermissionsEgress } of holders) {
     const [ingress, egress] = [naming(id, IpPermissions), naming(id, IpPermissionsEgress)];
     try {
-      if (ingress[0]) await ec2.send(new RevokeSecurityGroupIngressCommand({ GroupId, IpPermissions: ingress }));
-      if (egress[0]) await ec2.send(new RevokeSecurityGroupEgressCommand({ GroupId, IpPermissions: egress }));
+      if (ingress[0]) await ec2.send(new EC2.RevokeSecurityGroupIngressCommand({ GroupId, IpPermissions: ingress }));
+      if (egress[0]) await ec2.send(new EC2.RevokeSecurityGroupEgressCommand({ GroupId, IpPermissions: egress }));
     } catch (error) {
-      // The group that held the rule has been deleted first.
+      // The group that held the rule may already have been deleted.
       if (!isNotFound(error)) throw error;
     }
   }
@@ -62,7 +58,7 @@ export const securityGroups: Kind = {
         let revoked: Promise<void> | undefined;
         const remove = async (): Promise<boolean> => {
           await (revoked ??= revokeRulesNaming(GroupId, all, aws, cluster));
-          await aws.ec2.send(new DeleteSecurityGroupCommand({ GroupId }));
+          await aws.ec2.send(new EC2.DeleteSecurityGroupCommand({ GroupId }));
           return true;
         };
         return { name: `${GroupId} ${GroupName}`, vpcId, tags: tagsOf(Tags), remove };

@@ -1,11 +1,12 @@
 import { App } from "cdktf";
 import { spawnSync } from "node:child_process";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { environmentFiles, loadEnvironmentFiles } from "../../config/load";
+import { environmentFiles } from "../../config/files";
 import { SELECTION_VARIABLE, type Selection } from "../../config/overrides";
 import { InputError } from "../../core/problems";
-import { createStack } from "../../stacks";
+import { loadEnvironmentFiles } from "../../environments/load";
+import { createStack } from "../../platforms";
 import { printWarnings } from "../report";
 
 /** The settings of cdktf.json that shape the output. */
@@ -15,18 +16,9 @@ export interface ProjectSettings {
   readonly context?: Record<string, unknown>;
 }
 
-export function projectSettings(): ProjectSettings {
-  if (!existsSync("cdktf.json")) return {};
-  try {
-    return { ...(JSON.parse(readFileSync("cdktf.json", "utf8").trimStart()) as ProjectSettings) };
-  } catch (error) {
-    throw new InputError([`cdktf.json: ${(error as Error).message}`]);
-  }
-}
-
 /**
- * Synthesizes into `scratch`/out and gives that path. The project's own app runs, so that the output has whatever
- * main.ts adds. A folder with no app gets the plain stacks.
+ * Synthesizes into `scratch`/out and returns that path. The project's own app is run, so that the output includes
+ * whatever main.ts adds. Without an app in cdktf.json, one plain stack is synthesized for each environment.
  */
 export async function synthesize(
   { app: command, context }: ProjectSettings,
@@ -45,7 +37,7 @@ export async function synthesize(
   }
   const selectionFile = join(scratch, "selection.json");
   writeFileSync(selectionFile, JSON.stringify(selection));
-  // cdktf keeps these from an app too.
+  // The `TF_VAR_` variables are withheld from the app, as the cdktf CLI withholds them.
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("TF_VAR_"));
   const env = {
     ...Object.fromEntries(inherited),

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import type { OverrideArgument } from "../../config/overrides";
-import type { SynthOptions } from "./run";
+import { runSynth, type SynthOptions } from "./run";
 
 export function addSynth(program: Command): void {
-  // One list for both options, because the order in which they were typed decides.
+  // `--var` and `--var-file` share one list, because their order on the command line decides which one wins.
   const overrides: OverrideArgument[] = [];
   const command = program
     .command("synth")
@@ -17,11 +17,8 @@ export function addSynth(program: Command): void {
     .option("--check", "write nothing; print a diff and exit 1 if the output is stale")
     .on("option:var", (assignment: string) => overrides.push({ assignment }))
     .on("option:var-file", (file: string) => overrides.push({ file }))
-    .action((envs: string[], options: SynthOptions) =>
-      // eslint-disable-next-line @typescript-eslint/no-require-imports -- import() cannot load TypeScript under tsx/cjs
-      (require("./run") as typeof import("./run")).runSynth(envs, overrides, options),
-    );
-  // Terraform's spelling has one hyphen, which commander cannot declare.
+    .action((envs: string[], options: SynthOptions) => runSynth(envs, overrides, options));
+  // Terraform spells these options `-var` and `-var-file`, which commander cannot declare, so a hyphen is added.
   const parseOptions = command.parseOptions.bind(command);
   command.parseOptions = (args) => parseOptions(args.map((arg) => (/^-var(-file)?(=|$)/.test(arg) ? `-${arg}` : arg)));
 }

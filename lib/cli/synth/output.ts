@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { sortedUnique } from "../../core/collections";
 import { filesUnder, isFolder } from "../files";
 
-/** The folders of a stack that are synth's alone. Beside them are Terraform's files and the user's, which stay. */
+/** The folders of a stack that only synth writes to. Terraform's and the user's files beside them are kept. */
 const GENERATED_FOLDERS = ["assets", "charts", "files"];
 
 export interface Manifest {
@@ -19,12 +19,12 @@ export function readManifest(out: string): Manifest {
   }
 }
 
-/** Git may check a file out with either line end. */
+/** Reads a file with normalized line endings, because Git may check it out with either LF or CRLF. */
 function textOf(file: string, encoding: BufferEncoding): string | undefined {
   return existsSync(file) ? readFileSync(file, encoding).replaceAll("\r\n", "\n") : undefined;
 }
 
-/** The files of a stack that differ between two output folders, by their path in both. */
+/** Returns the relative paths of a stack's files that differ between two output folders. */
 export function staleFiles(fresh: string, out: string, stack: string): string[] {
   const folder = join("stacks", stack);
   const earlier = GENERATED_FOLDERS.flatMap((name) => filesUnder(out, join(folder, name)));

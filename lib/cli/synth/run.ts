@@ -1,12 +1,13 @@
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { defaultEnvsDir, environmentFiles, stackNameOf } from "../../config/load";
+import { defaultEnvsDir, environmentFiles, stackNameOf, VARIABLES_FILE } from "../../config/files";
 import { readOverrides, type OverrideArgument } from "../../config/overrides";
 import { filterValues, sortedUnique } from "../../core/collections";
 import { InputError } from "../../core/problems";
-import { isFolder, replaceFiles } from "../files";
-import { projectSettings, synthesize } from "./app";
+import { VARIABLE_SHAPES } from "../../platforms";
+import { isFolder, readSettings, replaceFiles } from "../files";
+import { synthesize, type ProjectSettings } from "./app";
 import { diffOf, readManifest, stacksIn, staleFiles } from "./output";
 
 export interface SynthOptions {
@@ -16,7 +17,7 @@ export interface SynthOptions {
 }
 
 function nameOf(env: string, envsDir: string): string {
-  if (!/\.tfvars(\.json)?$/.test(env)) return env;
+  if (!VARIABLES_FILE.test(env)) return env;
   if (resolve(dirname(env)) === resolve(envsDir)) return stackNameOf(env);
   throw new InputError([`${env}: is not in ${envsDir}; add --envs ${dirname(env)}`]);
 }
@@ -34,7 +35,7 @@ function check(fresh: string, out: string, stale: readonly string[], orphans: re
   console.log(`${out} is up to date`);
 }
 
-/** `cdktf deploy --skip-synth` finds stacks in the manifest, so it lists those that were there before too. */
+/** Adds the existing stacks to the new manifest, because `cdktf deploy --skip-synth` looks stacks up there. */
 function mergeManifests(fresh: string, out: string, stacks: readonly string[]): void {
   const manifest = readManifest(fresh);
   const present = [...stacksIn(out), ...stacks];
@@ -45,13 +46,13 @@ function mergeManifests(fresh: string, out: string, stacks: readonly string[]): 
 }
 
 export async function runSynth(envs: string[], args: OverrideArgument[], options: SynthOptions): Promise<void> {
-  const settings = projectSettings();
+  const settings = readSettings<ProjectSettings>("cdktf.json");
   const envsDir = options.envs ?? defaultEnvsDir();
   const out = options.out ?? settings.output ?? "cdktf.out";
   if (existsSync(out) && !isFolder(out)) throw new InputError([`${out}: is a file; name a folder`]);
   const names = sortedUnique(envs.map((env) => nameOf(env, envsDir)));
-  const overrides = await readOverrides(args);
-  // An app may have stacks of its own, which no override would reach.
+  const overrides = await readOverrides(args, VARIABLE_SHAPES);
+  // Overrides require the names of environments, because they would not affect a stack that the app adds itself.
   if (overrides.length > 0) requireAmong(names, environmentFiles(envsDir).map(stackNameOf), "environment");
 
   const scratch = mkdtempSync(join(tmpdir(), "clusters-synth-"));

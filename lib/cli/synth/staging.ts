@@ -5,7 +5,7 @@ import { sortedUnique } from "../../core/collections";
 import { isSystemError } from "../errors";
 import { filesUnder, isFolder, notWritten, replaceFiles } from "../files";
 
-/** The folders of a stack from which a synth that writes to them also removes what it no longer makes. */
+/** The folders of a stack from which stale files are removed whenever a synth writes to that folder. */
 const EMPTIED_FOLDERS = ["assets", "files"];
 
 const synthInPlace = App.prototype.synth;
@@ -43,9 +43,9 @@ function synthStaged(this: App): void {
 }
 
 /**
- * CDKTF overwrites its output file by file, so a full disk or an error in a later stack leaves it half written. After
- * this call, `app.synth()` writes to a temporary folder first. It changes the class because users own their main.ts,
- * which creates a plain `App`.
+ * Makes `app.synth()` write to a temporary folder first. CDKTF overwrites its output file by file, so a full disk or an
+ * error in a later stack would leave it half written. The prototype is patched because users own their main.ts, which
+ * creates a plain `App`.
  */
 export function stageSynthesis(): void {
   App.prototype.synth = synthStaged;

@@ -4,20 +4,23 @@ import type { Dependent } from "../../terraform/meta-arguments";
 import { KubernetesObjects } from "./objects";
 
 export interface AwsKeySecretProps extends Dependent {
-  /** Names the Secret and its Helm release. */
+  /** The name of the Secret and of its Helm release. */
   readonly name: string;
-  /** Tokens, such as an `IamAccessKey`'s `id` and `secret`. Plain text would be synthesized. */
+  /** The key, as tokens such as an `IamAccessKey`'s `id` and `secret`. Plain text would end up in cdk.tf.json. */
   readonly accessKeyId: string;
   readonly secretAccessKey: string;
 }
 
-/** The Secret's keys, which are the variables that AWS's SDKs read. */
+/** The Secret's keys, which are the environment variables that the AWS SDKs read. */
 export const AWS_KEY_VARIABLES = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"] as const;
 
-/** An AWS access key as a Secret in kube-system, by a way that no plan shows. */
+/** A pod with an access key runs outside EC2, so it must not query whatever answers at the metadata address. */
+export const NO_METADATA = { name: "AWS_EC2_METADATA_DISABLED", value: "true" };
+
+/** Stores an AWS access key in a Secret in kube-system, without showing the key in any Terraform plan. */
 export class AwsKeySecret extends KubernetesObjects {
   readonly secretName: string;
-  /** For the pods that use the key. They read it only at their start, and these change with it. */
+  /** Annotations that restart a pod when the key changes, because pods read the key only at startup. */
   readonly podAnnotations: Readonly<Record<string, string>>;
 
   constructor(scope: Construct, id: string, { name, accessKeyId, secretAccessKey, dependsOn }: AwsKeySecretProps) {

@@ -1,25 +1,25 @@
 import type { Construct } from "constructs";
-import { KUBESPAN_MTU } from "../../core/talos/kubespan";
-import { KUBEPRISM_PORT } from "../../core/talos/ports";
-import { Addon, awaitedAlone, KEPT_NAMESPACE, replicasFor, type AddonProps } from "./addon";
+import { problem, valueAt } from "../../core/problems";
+import type { ClusterSpec } from "../../spec/cluster";
+import { KUBESPAN_MTU } from "../talos/kubespan";
+import { CNI_PORTS, KUBEPRISM_PORT } from "../talos/ports";
+import { HelmChart, type AddonProps, type Chart } from "./chart";
+import type { AddonDefinition } from "./definition";
+import { awaitedAlone, KEPT_NAMESPACE, replicasFor } from "./pods";
+
+const CHART: Chart = { name: "cilium", repository: "https://helm.cilium.io/", version: "1.19.6" };
 
 export interface CiliumProps extends AddonProps {
   readonly controlPlaneCount: number;
-  /**
-   * Whether traffic between nodes goes through KubeSpan.
-   * @default false
-   */
+  /** Whether traffic between nodes goes through KubeSpan. @default false */
   readonly kubespan?: boolean;
-  /**
-   * Whether the pods on every node request resources, so that the scheduler and the autoscalers count them.
-   * @default false
-   */
+  /** Whether the per-node pods request resources, so that the scheduler and autoscalers count them. @default false */
   readonly requests?: boolean;
 }
 
 /**
- * KubeSpan steers packets with netfilter and knows only the nodes' addresses, so pod traffic must be encapsulated and
- * pass the host's stack. Cilium would take its MTU from the network card, not from the tunnel.
+ * KubeSpan routes packets with netfilter and knows only node addresses, so pod traffic must be encapsulated and pass
+ * through the host's network stack. The MTU is set because Cilium would detect the NIC's, not the tunnel's.
  */
 const OVER_KUBESPAN = {
   routingMode: "tunnel",
@@ -27,7 +27,7 @@ const OVER_KUBESPAN = {
   MTU: KUBESPAN_MTU,
 };
 
-/** The chart sets none. */
+/** Resource requests for the agent and Envoy, for which the chart sets none. */
 const REQUESTS = {
   resources: { requests: { cpu: "100m", memory: "200Mi" } },
   envoy: { resources: { requests: { cpu: "10m", memory: "32Mi" } } },
@@ -35,14 +35,14 @@ const REQUESTS = {
 
 const MAINTENANCE_CAPABILITIES = ["NET_ADMIN", "SYS_ADMIN", "SYS_RESOURCE"];
 
-/** The chart's list without SYS_MODULE, which Talos grants to no container. */
+/** The chart's default capabilities without SYS_MODULE, which Talos grants to no container. */
 const AGENT_CAPABILITIES = [
   ...MAINTENANCE_CAPABILITIES,
   ...["CHOWN", "DAC_OVERRIDE", "FOWNER", "IPC_LOCK", "KILL", "NET_RAW", "SETGID", "SETUID"],
 ];
 
-/** Cilium on Talos, as the CNI and in place of kube-proxy. */
-export class Cilium extends Addon {
+/** Installs Cilium on Talos as the CNI and as the replacement for kube-proxy. */
+export class Cilium extends HelmChart {
   constructor(scope: Construct, id: string, props: CiliumProps) {
     const replicas = replicasFor(props.controlPlaneCount);
     const values = {
@@ -57,16 +57,47 @@ export class Cilium extends Addon {
       operator: {
         replicas,
         ...awaitedAlone(replicas, "updateStrategy", props.overrides?.values?.operator),
-        // Karpenter would take this taint for a lasting one, and launch another node. On Talos there is no other CNI
-        // that a pod could start with in the meantime.
+        // Karpenter would treat Cilium's not-ready taint as permanent and launch another node. Talos does not need the
+        // taint, because it has no other CNI that a pod could start with in the meantime.
         setNodeTaints: false,
-        // Off the workers, where it would keep a pool from shrinking.
+        // The operator stays off the workers, where it would keep a pool from shrinking.
         nodeSelector: { "node-role.kubernetes.io/control-plane": "" },
       },
       secretsNamespaceAnnotations: KEPT_NAMESPACE,
       ...(props.requests && REQUESTS),
       ...(props.kubespan && OVER_KUBESPAN),
     };
-    super(scope, id, "cilium", values, props);
+    super(scope, id, { ...props, chart: CHART, values: [values] });
   }
 }
+
+/** Requests matter when an autoscaler sizes nodes, but do not fit beside the autoscaler on a 2 GiB control plane. */
+function needsRequests({ hosting, nodes, pools }: ClusterSpec): boolean {
+  const isSmall = Object.values(nodes).some(
+    (node) => node.role === "control-plane" && node.instanceType?.endsWith(".small"),
+  );
+  return hosting.inAws && Object.keys(pools).length > 0 && !isSmall;
+}
+
+const BPF_MASQUERADE = ["addons", CHART.name, "values", "bpf", "masquerade"];
+
+export const cilium: AddonDefinition = {
+  chart: CHART,
+  stage: "network",
+  runsOn: ({ system }) => system === "talos",
+  whyOff: ({ talos }) => talos?.cni !== "cilium" && `cni is "${talos?.cni}"`,
+  follows: ["cni"],
+  check: (cluster) =>
+    problem(
+      BPF_MASQUERADE,
+      cluster.talos?.kubespan &&
+        String(valueAt(cluster, BPF_MASQUERADE)) === "true" &&
+        "eBPF masquerading bypasses KubeSpan's routes; remove this, or turn enable_kubespan off",
+    ),
+  ports: CNI_PORTS.cilium,
+  install({ scope, cluster, addFoundation }) {
+    const { controllerNodeCount: controlPlaneCount, talos } = cluster;
+    const settings = { controlPlaneCount, kubespan: talos?.kubespan, requests: needsRequests(cluster) };
+    return addFoundation((props) => new Cilium(scope, "cilium", { ...props, ...settings }));
+  },
+};

@@ -1,26 +1,45 @@
 import type { Construct } from "constructs";
 import { createHash } from "node:crypto";
-import { nodeTemplateTags } from "../../core/aws/groups";
 import { mapValues, sortedUnique } from "../../core/collections";
-import { POOL_LABEL, type WorkerPool } from "../../core/pools";
 import { kubernetesImages } from "../../core/versions";
 import { toYaml } from "../../core/yaml";
-import { Addon, awaitedAlone, WITH_CONTROL_PLANE_ROLE, type ControllerProps } from "./addon";
+import { clusterAutoscalerStatements } from "../aws/policies/cluster-autoscaler";
+import type { PolicyScope, Statement } from "../aws/policies/document";
+import { nodeTemplateTags } from "../aws/rules/groups";
+import { partitionOf } from "../aws/rules/regions";
+import { POOL_LABEL, type WorkerPool } from "../pools/pool";
+import { NO_METADATA, type AwsKeySecret } from "./aws-key";
+import { HelmChart, type Chart } from "./chart";
+import { metricsPort, type AddonDefinition } from "./definition";
+import { awaitedAlone, WITH_CONTROL_PLANE_ROLE, type ControllerProps } from "./pods";
+
+const CHART: Chart = {
+  name: "cluster-autoscaler",
+  repository: "https://kubernetes.github.io/autoscaler",
+  version: "9.59.0",
+};
 
 type Pools = Readonly<Record<string, WorkerPool>>;
 
 export interface ClusterAutoscalerProps extends ControllerProps {
   readonly kubernetesVersion: string;
   /**
-   * The pools that it scales, by name. It waits out their startup taints, and restarts when their nodes change.
+   * The pools to scale, by name. The autoscaler waits for their startup taints to be removed, and restarts when their
+   * node settings change.
    * @default it knows only their groups' tags
    */
   readonly pools?: Pools;
+  /**
+   * The access key for control planes outside AWS. The autoscaler ignores their Nodes, which have no provider ID, but
+   * counts their free capacity when it shrinks a pool.
+   * @default none
+   */
+  readonly key?: AwsKeySecret;
 }
 
 /**
- * Labels that differ between EKS pools which are otherwise alike. EKS sets two on each node. The autoscaler makes the last from
- * a group's tag, while it has no node of that group to go by.
+ * Labels that differ between otherwise similar EKS pools. EKS sets the two launch template labels on each node. The
+ * autoscaler derives `nodegroup-name` from a group's tag while the group has no node to use as a template.
  */
 const OWN_LABELS = [
   POOL_LABEL,
@@ -29,15 +48,15 @@ const OWN_LABELS = [
   "nodegroup-name",
 ];
 
-/** Cilium sets it where a user's values ask for that. */
+/** The startup taint that Cilium sets if the user's values enable it. */
 const CILIUM_TAINT = "node.cilium.io/agent-not-ready";
 
-/** The chart repeats a flag for each key that differs only after an underscore. */
+/** Returns `extraArgs` that repeat a flag. The chart ignores the part of a key after an underscore. */
 function repeated(flag: string, values: readonly string[]): Record<string, string> {
   return Object.fromEntries(values.map((value, index) => [index > 0 ? `${flag}_${index}` : flag, value]));
 }
 
-/** The autoscaler models a pool by the last node that it saw there, until it restarts. */
+/** Hashes the pools' settings, because the autoscaler models a pool on its last seen node until it restarts. */
 function hashOf(pools: Pools): string {
   const nodes = mapValues(pools, (pool, name) => [
     pool.instanceTypes,
@@ -48,9 +67,9 @@ function hashOf(pools: Pools): string {
 }
 
 /** Cluster Autoscaler for a cluster's Auto Scaling groups. It runs on fixed nodes, so every pool may be empty. */
-export class ClusterAutoscaler extends Addon {
+export class ClusterAutoscaler extends HelmChart {
   constructor(scope: Construct, id: string, props: ClusterAutoscalerProps) {
-    const { identity, pools = {} } = props;
+    const { identity, key, pools = {}, dependsOn = [] } = props;
     const startupTaints = Object.values(pools).flatMap((pool) => pool.startupTaints ?? []);
     const values = {
       ...(identity
@@ -67,12 +86,57 @@ export class ClusterAutoscaler extends Addon {
         // Pools that differ only in zone and name grow evenly.
         "balance-similar-node-groups": true,
         ...repeated("balancing-ignore-label", identity ? OWN_LABELS : [POOL_LABEL]),
-        ...repeated("startup-taint", sortedUnique([CILIUM_TAINT, ...startupTaints.map(({ key }) => key)])),
-        // Otherwise one CoreDNS pod keeps a node running.
+        ...repeated("startup-taint", sortedUnique([CILIUM_TAINT, ...startupTaints.map((taint) => taint.key)])),
+        // With the default setting, a single CoreDNS pod would keep a node from being removed.
         "skip-nodes-with-system-pods": false,
         v: 2,
       },
     };
-    super(scope, id, "cluster-autoscaler", values, props);
+    const withKey = key && {
+      values: [
+        values,
+        {
+          envFromSecret: key.secretName,
+          extraEnv: { [NO_METADATA.name]: NO_METADATA.value },
+          podAnnotations: key.podAnnotations,
+        },
+      ],
+      dependsOn: [...dependsOn, key.release],
+    };
+    super(scope, id, { ...props, chart: CHART, values: [values], ...withKey });
   }
 }
+
+function readNodeGroups({ clusterName, region }: PolicyScope): Statement {
+  const Resource = `arn:${partitionOf(region)}:eks:${region}:*:nodegroup/${clusterName}/*`;
+  return { Sid: "ReadNodeGroups", Action: ["eks:DescribeNodegroup"], Resource };
+}
+
+export const clusterAutoscaler: AddonDefinition = {
+  chart: CHART,
+  stage: "controllers",
+  whyOff({ autoscaler, groups, hosting }) {
+    if (autoscaler === "karpenter") return 'autoscaler is "karpenter"';
+    // On EKS the autoscaler is always needed, because it also scales the system nodes.
+    return (
+      hosting.system !== "eks" &&
+      Object.values(groups).every((pool) => pool.minSize === pool.maxSize) &&
+      "no pool can grow"
+    );
+  },
+  follows: ["autoscaler", "worker_pools"],
+  permissions: {
+    name: "cluster-autoscaler",
+    id: "autoscaler",
+    statements: (scope, { system }) => [
+      ...clusterAutoscalerStatements(scope),
+      ...(system === "eks" ? [readNodeGroups(scope)] : []),
+    ],
+  },
+  ports: [metricsPort("cluster-autoscaler", 8085)],
+  install: ({ scope, cluster, aws, add }) =>
+    add(
+      (props) => new ClusterAutoscaler(scope, "autoscaler", { ...props, ...aws.controller, pools: cluster.groups }),
+      aws.groups,
+    ),
+};

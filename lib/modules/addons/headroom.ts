@@ -1,6 +1,17 @@
 import { Token } from "cdktf";
 import { Construct } from "constructs";
-import { mapValues } from "../../core/collections";
+import { filterValues, mapValues } from "../../core/collections";
+import type { Taint } from "../../core/kubernetes";
+import { dnsLabelRule, shorten } from "../../core/names";
+import { eachEntry, problem, under } from "../../core/problems";
+import { IMAGES } from "../../core/versions";
+import type { Hosting, PoolSpec } from "../../spec/cluster";
+import { hcl } from "../../terraform/expressions";
+import { condition, type Condition } from "../../terraform/meta-arguments";
+import { checkProps } from "../../terraform/props";
+import { allocatableOf } from "../aws/allocatable";
+import { InstanceTypeFacts } from "../aws/launch-checks";
+import { POOL_LABEL } from "../pools/pool";
 import {
   HEADROOM_NAMESPACE,
   PLACEHOLDER_PRIORITY,
@@ -8,41 +19,38 @@ import {
   placeholdersPerNode,
   thresholdProblems,
   type Thresholds,
-} from "../../core/headroom";
-import type { Taint } from "../../core/kubernetes";
-import { dnsLabelRule, shorten } from "../../core/names";
-import { POOL_LABEL } from "../../core/pools";
-import { problem, under } from "../../core/problems";
-import { IMAGES } from "../../core/versions";
-import { hcl } from "../../terraform/expressions";
-import { condition, type Condition } from "../../terraform/meta-arguments";
-import { checkProps } from "../../terraform/props";
-import { Addon, KEPT_NAMESPACE, RESTRICTED_CONTAINER, RESTRICTED_POD, type AddonProps, type Placement } from "./addon";
+} from "../pools/thresholds";
+import { HelmChart, type AddonProps, type Chart } from "./chart";
+import type { AddonDefinition } from "./definition";
 import { KubernetesObjects, type KubernetesObject } from "./objects";
+import { KEPT_NAMESPACE, RESTRICTED_CONTAINER, RESTRICTED_POD, type Placement } from "./pods";
+
+const CHART: Chart = {
+  name: "cluster-proportional-autoscaler",
+  repository: "https://kubernetes-sigs.github.io/cluster-proportional-autoscaler",
+  version: "1.1.0",
+};
 
 export interface HeadroomPool {
   readonly thresholds: Thresholds;
-  /** What pods may request on one of the pool's nodes. Each may be a token. */
+  /** The allocatable resources of one node in the pool. Each value may be a token. */
   readonly allocatable: Readonly<Record<"cpuMillicores" | "memoryMiB" | "pods", number | string>>;
   /** @default none */
   readonly taints?: readonly Taint[];
-  /**
-   * What must hold for `allocatable` to be right.
-   * @default nothing
-   */
+  /** The conditions that must hold for `allocatable` to be correct. @default nothing */
   readonly preconditions?: readonly Condition[];
 }
 
 export interface HeadroomProps extends AddonProps {
-  /** By the name in their nodes' pool label. */
+  /** The pools, keyed by the value of their nodes' pool label. */
   readonly pools: Readonly<Record<string, HeadroomPool>>;
-  /** Where the controllers that count each pool's nodes run. It must be outside the pools. */
+  /** The placement of the controllers that count each pool's nodes. They must run outside the pools. */
   readonly placement: Placement;
 }
 
 const PRIORITY_CLASS = "headroom";
 
-/** Pod slots that a node's DaemonSets are taken to fill. */
+/** The number of pods that DaemonSets are assumed to run on each node. */
 const DAEMON_PODS = 6;
 
 const SHARED_OBJECTS: Readonly<Record<string, KubernetesObject>> = {
@@ -79,10 +87,10 @@ function placeholders(name: string, { thresholds, allocatable, taints = [] }: He
     apiVersion: "apps/v1",
     kind: "Deployment",
     metadata: { name, namespace: HEADROOM_NAMESPACE },
-    // No count of replicas, so that a deploy leaves the controller's alone.
+    // The spec omits `replicas`, so that a deploy does not reset the count that the scaler has set.
     spec: {
       selector: { matchLabels: labels },
-      // A rolling update's extra pods would start nodes.
+      // The extra pods of a rolling update would make the autoscaler launch nodes.
       strategy: { type: "Recreate" },
       template: {
         metadata: { labels },
@@ -102,45 +110,43 @@ function placeholders(name: string, { thresholds, allocatable, taints = [] }: He
   };
 }
 
-/** Keeps a pool's placeholders in proportion to its nodes. */
-class PlaceholderScaler extends Addon {
+/** Scales a pool's placeholder pods in proportion to its node count. */
+class PlaceholderScaler extends HelmChart {
   constructor(scope: Construct, id: string, pool: string, perNode: number, props: HeadroomProps) {
     const releaseName = shorten(`headroom-scaler-${pool}`, 53);
     const values = {
       ...props.placement,
       fullnameOverride: releaseName,
       image: { tag: IMAGES.proportionalAutoscalerTag },
-      // Just above the exact fraction, since the controller rounds its quotient up.
+      // The ratio is slightly above the exact fraction, because the controller rounds the replica count up.
       config: { linear: { nodesPerReplica: (Math.floor(1e9 / perNode) + 1) / 1e9 } },
       options: { namespace: HEADROOM_NAMESPACE, target: `deployment/${pool}`, nodeLabels: { [POOL_LABEL]: pool } },
       resources: { requests: { cpu: "10m", memory: "24Mi" } },
       podSecurityContext: RESTRICTED_POD,
       securityContext: RESTRICTED_CONTAINER,
     };
-    super(scope, id, "cluster-proportional-autoscaler", values, props, releaseName);
+    super(scope, id, { ...props, chart: CHART, values: [values], releaseName });
   }
 }
 
 /**
- * Makes pools grow before pods have to wait. Placeholder pods of low priority hold each node's spare share. A real pod
- * pushes one out at once, and the autoscaler adds a node for the placeholder instead. It needs a Helm provider.
+ * Makes pools grow before pods have to wait. Low-priority placeholder pods reserve each node's spare capacity. A real
+ * pod preempts one at once, and the autoscaler adds a node for that placeholder. The stack needs a Helm provider.
  */
 export class Headroom extends Construct {
-  /** The namespace and the priority class. */
+  /** The namespace and the PriorityClass that all pools share. */
   readonly shared: KubernetesObjects;
-  readonly pools: Readonly<Record<string, { readonly placeholders: KubernetesObjects; readonly scaler: Addon }>>;
+  readonly pools: Readonly<Record<string, { readonly placeholders: KubernetesObjects; readonly scaler: HelmChart }>>;
 
   constructor(scope: Construct, id: string, props: HeadroomProps) {
     super(scope, id);
     checkProps(
       this,
       props,
-      Object.entries(props.pools).flatMap(([name, { thresholds }]) =>
-        under(
-          ["pools", name],
-          [...problem([], dnsLabelRule(name)), ...under(["thresholds"], thresholdProblems(thresholds))],
-        ),
-      ),
+      eachEntry(["pools"], props.pools, ({ thresholds }, name) => [
+        ...problem([], dnsLabelRule(name)),
+        ...under(["thresholds"], thresholdProblems(thresholds)),
+      ]),
     );
     this.shared = new KubernetesObjects(this, "Resource", {
       name: "headroom",
@@ -158,7 +164,7 @@ export class Headroom extends Construct {
       const objects = new KubernetesObjects(poolScope, "Resource", {
         name: `headroom-pool-${name}`,
         objects: { placeholders: placeholders(name, pool) },
-        // At the pool's maximum, placeholders rightly stay pending.
+        // The deploy does not wait, because placeholders are expected to stay pending in a pool at its maximum size.
         wait: false,
         preconditions: [
           ...(pool.preconditions ?? []),
@@ -174,3 +180,32 @@ export class Headroom extends Construct {
     });
   }
 }
+
+function sizedFromEc2(scope: Construct, name: string, pool: PoolSpec, { system }: Hosting): HeadroomPool {
+  const { instanceTypes = [], scaleUpAt: thresholds = {}, taints } = pool;
+  const facts = new InstanceTypeFacts(scope, `headroom_pool_${name}_types`, instanceTypes);
+  const oneSize = facts.oneSize(
+    instanceTypes,
+    () => `Pool ${name}: its types differ in vCPUs or memory, and scale_up_at needs nodes of one size.`,
+  );
+  return { thresholds, taints, allocatable: allocatableOf(facts, instanceTypes, system), preconditions: [oneSize] };
+}
+
+export const headroom: AddonDefinition = {
+  chart: CHART,
+  stage: "workloads",
+  whyOff: ({ pools }) => !Object.values(pools).some(({ scaleUpAt }) => scaleUpAt) && "no pool has scale_up_at",
+  follows: ["worker_pools"],
+  check: ({ addons: { [CHART.name]: scaler } }) =>
+    problem(
+      ["addons", CHART.name, "enabled"],
+      scaler?.isOn && scaler.enabled === false && "scale_up_at cannot work without it; remove one of the two",
+    ),
+  /** Installs separate releases for each pool. No later add-on waits for them. */
+  install({ scope, cluster, sequence, placement }) {
+    const watched = filterValues(cluster.pools, ({ scaleUpAt }) => Boolean(scaleUpAt));
+    const pools = mapValues(watched, (pool, name) => sizedFromEc2(scope, name, pool, cluster.hosting));
+    new Headroom(scope, "headroom", { ...sequence.propsFor(CHART.name), pools, placement });
+    return undefined;
+  },
+};

@@ -5,17 +5,17 @@ import { KubernetesObjects } from "./objects";
 const NAME = "keep-on-premises-nodes";
 const API_VERSION = "admissionregistration.k8s.io/v1";
 
-/** The chart's own. With `--use-service-account-credentials` the controller acts as the second. */
+/** The chart's service account, and the one that the controller uses with `--use-service-account-credentials`. */
 const SERVICE_ACCOUNTS = ["cloud-controller-manager", "node-controller"] as const;
 
 /**
- * Has the API server refuse the AWS cloud controller the deletion of any Node that is not an EC2 instance.
+ * An admission policy that stops the AWS cloud controller from deleting any Node that is not an EC2 instance.
  *
- * The controller asks EC2 about every Node that is not ready, and deletes those that EC2 does not know. It spares one
- * with no provider id only because that lookup ends in an error, which upstream regards as a bug.
+ * The controller looks up every Node that is not ready in EC2, and deletes those that it does not find. A Node with no
+ * provider ID survives only because that lookup returns an error, which upstream regards as a bug.
  */
 export class NodeDeletionPolicy extends KubernetesObjects {
-  /** The service account in kube-system as which the controller must run. */
+  /** The service account in kube-system that the controller must run as. */
   readonly serviceAccount: string = SERVICE_ACCOUNTS[0];
 
   constructor(scope: Construct, id: string, { dependsOn }: Dependent = {}) {

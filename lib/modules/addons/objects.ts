@@ -1,15 +1,14 @@
 import { Release } from "@cdktf/provider-helm/lib/release";
-import { TerraformLocal, TerraformStack } from "cdktf";
+import { TerraformLocal } from "cdktf";
 import { addCustomSynthesis } from "cdktf/lib/synthesize/synthesizer";
 import { Construct } from "constructs";
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { sortedEntries } from "../../core/collections";
 import { dnsLabelRule, shorten } from "../../core/names";
-import { patternRule, problem } from "../../core/problems";
+import { eachField, patternRule, problem } from "../../core/problems";
 import { hcl, literal } from "../../terraform/expressions";
 import type { Condition, Dependent } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
+import { writeStackFiles } from "../../terraform/stack-files";
 
 export interface KubernetesObject {
   readonly apiVersion: string;
@@ -19,24 +18,17 @@ export interface KubernetesObject {
 }
 
 export interface KubernetesObjectsProps extends Dependent {
-  /** Names the Helm release. A long name is shortened. */
+  /** The name of the Helm release. A long name is shortened. */
   readonly name: string;
-  /**
-   * The release's namespace, and that of objects that name none. It must exist.
-   * @default kube-system
-   */
+  /** The namespace of the release, and of objects that specify none. @default kube-system */
   readonly namespace?: string;
-  /** By any key of letters, digits, hyphens and underscores. Text arrives as typed, and tokens resolve. */
+  /** Whether to create a missing namespace. Helm never deletes a namespace created this way. @default false */
+  readonly createNamespace?: boolean;
+  /** The objects, under keys of letters, digits, hyphens and underscores. Text stays literal, and tokens resolve. */
   readonly objects: Readonly<Record<string, KubernetesObject>>;
-  /**
-   * Further fields of those objects, by the same keys, that no plan may show.
-   * @default none
-   */
+  /** Additional fields of the objects, under the same keys, that must not appear in a plan. @default none */
   readonly sensitiveFields?: Readonly<Record<string, object>>;
-  /**
-   * Whether a deploy waits until the objects are ready, and a destroy until their finalizers have let them go.
-   * @default true
-   */
+  /** Whether a deploy waits until the objects are ready, and a destroy waits for their finalizers. @default true */
   readonly wait?: boolean;
   /** @default 600 */
   readonly timeoutSeconds?: number;
@@ -44,10 +36,10 @@ export interface KubernetesObjectsProps extends Dependent {
   readonly preconditions?: readonly Condition[];
 }
 
-/** Relative to the stack's folder, where Terraform runs. */
+/** The chart's path, relative to the stack's folder, where Terraform runs. */
 const CHART_PATH = "charts/objects";
 
-/** Helm notices a change to the files only by this number. */
+/** Helm detects a change to the chart's files only if this version changes. */
 const CHART_VERSION = "1.0.0";
 
 const CHART_FILES = {
@@ -70,8 +62,8 @@ const LONGEST_RELEASE_NAME = 53;
 const keyRule = patternRule(/^[\w-]+$/, "use a key of letters, digits, hyphens and underscores");
 
 /**
- * Any Kubernetes objects, as one Helm release of a small chart that synth writes beside cdk.tf.json. Unlike
- * `kubernetes_manifest` it needs neither the cluster nor a CRD while planning. It needs a Helm provider.
+ * Installs arbitrary Kubernetes objects as one Helm release of a small chart that synth writes beside cdk.tf.json.
+ * Unlike `kubernetes_manifest`, it needs neither the cluster nor a CRD at plan time. The stack needs a Helm provider.
  */
 export class KubernetesObjects extends Construct {
   readonly release: Release;
@@ -81,14 +73,13 @@ export class KubernetesObjects extends Construct {
     const { objects, sensitiveFields = {}, namespace = "kube-system", preconditions = [], dependsOn } = props;
     const name = shorten(props.name, LONGEST_RELEASE_NAME);
     checkProps(this, props, [
-      ...problem(["name"], dnsLabelRule(name)),
-      ...problem(["namespace"], dnsLabelRule(namespace)),
+      ...eachField({ name: dnsLabelRule(name), namespace: dnsLabelRule(namespace) }),
       ...Object.keys(objects).flatMap((key) => problem(["objects"], keyRule(key) && `"${key}": ${keyRule(key)}`)),
       ...Object.keys(sensitiveFields).flatMap((key) =>
         problem(["sensitiveFields"], !(key in objects) && `"${key}" is not among the objects; use one of their keys`),
       ),
     ]);
-    // Helm's own plan shows a release's old values, except for those that were set this way.
+    // The Helm provider shows a release's old values in a plan, except for those passed through `set_sensitive`.
     const setSensitive = sortedEntries(sensitiveFields).map(([key, fields]) => ({
       name: `sensitive.${key}`,
       type: "string",
@@ -97,8 +88,9 @@ export class KubernetesObjects extends Construct {
     this.release = new Release(this, "Resource", {
       name,
       namespace,
+      createNamespace: props.createNamespace,
       chart: `./${CHART_PATH}`,
-      // Without it the provider asks the cluster while planning, when there may be none yet.
+      // Without a version, the provider queries the cluster at plan time, when the cluster may not exist yet.
       version: CHART_VERSION,
       values: [hcl`yamlencode({ objects = ${new TerraformLocal(this, "objects", literal(objects))} })`],
       setSensitive: setSensitive.length > 0 ? setSensitive : undefined,
@@ -110,15 +102,6 @@ export class KubernetesObjects extends Construct {
       lifecycle: preconditions.length > 0 ? { precondition: [...preconditions] } : undefined,
     });
 
-    addCustomSynthesis(this, {
-      onSynthesize: ({ manifest }) => {
-        const { workingDirectory } = manifest.forStack(TerraformStack.of(this));
-        for (const [file, content] of Object.entries(CHART_FILES)) {
-          const path = join(manifest.outdir, workingDirectory, CHART_PATH, file);
-          mkdirSync(dirname(path), { recursive: true });
-          writeFileSync(path, content);
-        }
-      },
-    });
+    addCustomSynthesis(this, { onSynthesize: (session) => writeStackFiles(this, session, CHART_PATH, CHART_FILES) });
   }
 }

@@ -1,14 +1,14 @@
 import type { Construct } from "constructs";
 import { IMAGES } from "../../core/versions";
 import type { Dependent } from "../../terraform/meta-arguments";
-import { ON_CONTROL_PLANES, RESTRICTED_CONTAINER, RESTRICTED_POD } from "./addon";
 import { KubernetesObjects } from "./objects";
+import { ON_CONTROL_PLANES, RESTRICTED_CONTAINER, RESTRICTED_POD } from "./pods";
 
 const NAME = "pod-check";
 
 /**
- * One idle pod on a control plane, for which the deploy waits. It starts only once the CNI and any cloud controller work
- * there. Helm lets those DaemonSets lack one or two pods, which in a small cluster is all of them.
+ * Makes the deploy wait for one idle pod on a control plane, which starts only when the CNI and any cloud controller
+ * work. Helm's own wait lets those DaemonSets lack one or two pods, which in a small cluster is all of them.
  */
 export class PodCheck extends KubernetesObjects {
   constructor(scope: Construct, id: string, { dependsOn }: Dependent = {}) {

@@ -1,10 +1,8 @@
 import type { ITerraformDependable } from "cdktf";
-import type { AddonOverrides } from "../../core/addons";
-import type { ChartName } from "../../core/versions";
 import type { Dependent } from "../../terraform/meta-arguments";
-import type { Addon, AddonProps } from "./addon";
+import type { AddonOverrides, AddonProps, HelmChart } from "./chart";
 
-export type AddonSettings = Readonly<Partial<Record<ChartName, AddonOverrides>>>;
+export type AddonSettings = Readonly<Partial<Record<string, AddonOverrides>>>;
 
 /** Installs add-ons one after another, leaving out those that the user installs. */
 export class AddonSequence {
@@ -15,40 +13,40 @@ export class AddonSequence {
     private previous: readonly ITerraformDependable[],
   ) {}
 
-  /** Exists once everything so far is installed. What depends on it is destroyed while all of that still runs. */
+  /** The dependencies that stand for all add-ons so far. A dependent is destroyed while those add-ons still run. */
   get installed(): readonly ITerraformDependable[] {
     return this.previous;
   }
 
-  /** Later add-ons cannot start until the user has installed something, so the deploy does not wait for their pods. */
+  /** Stops waiting for the pods of later add-ons, which cannot start until the user installs a missing add-on. */
   stopWaiting(): void {
     this.waiting = false;
   }
 
-  /** The props of an add-on that comes after everything so far. */
-  propsFor(name: ChartName, needs: readonly ITerraformDependable[] = []): AddonProps {
+  /** Returns the props of an add-on that is installed after all add-ons so far. */
+  propsFor(name: string, needs: readonly ITerraformDependable[] = []): AddonProps {
     return { overrides: this.settings[name], wait: this.waiting, dependsOn: [...this.previous, ...needs] };
   }
 
   /** Installs an add-on that later ones need in order to run. */
   foundation(
-    name: ChartName,
-    install: (props: AddonProps) => Addon,
+    name: string,
+    install: (props: AddonProps) => HelmChart,
     needs: readonly ITerraformDependable[] = [],
   ): void {
     if (!this.add(name, install, needs)) this.stopWaiting();
   }
 
-  /** Holds later add-ons back until a check has passed, unless it could not pass yet. */
+  /** Makes later add-ons wait for a check. The check is skipped if it needs an add-on that the user installs. */
   check(install: (props: Dependent) => ITerraformDependable): void {
     if (this.waiting) this.previous = [install({ dependsOn: this.previous })];
   }
 
   add(
-    name: ChartName,
-    install: (props: AddonProps) => Addon,
+    name: string,
+    install: (props: AddonProps) => HelmChart,
     needs: readonly ITerraformDependable[] = [],
-  ): Addon | undefined {
+  ): HelmChart | undefined {
     if (this.settings[name]?.enabled === false) return undefined;
     const addon = install(this.propsFor(name, needs));
     this.previous = [addon.release];

@@ -1,7 +1,8 @@
 import { hcl } from "../../terraform/expressions";
+import { MAX_PODS, TALOS_RESERVED } from "../talos/kubelet";
 import type { InstanceTypeFacts } from "./launch-checks";
 
-/** What pods may request on one node. Each is an expression. */
+/** The resources that pods may request on one node. Each value is a Terraform expression. */
 export interface Allocatable {
   readonly cpuMillicores: string;
   readonly memoryMiB: string;
@@ -10,29 +11,33 @@ export interface Allocatable {
 
 export type NodeSystem = "talos" | "eks";
 
-/** The share of an instance's nominal memory that is left once firmware and the kernel have taken theirs. */
+/** The fraction of an instance's nominal memory that the firmware and the kernel leave available. */
 const VISIBLE_MEMORY = 0.95;
 
 /** The kubelet's hard eviction threshold. */
 const EVICTION_MIB = 100;
 
-/** What each system keeps back from `type`, an expression for EC2's description of an instance type. */
+/** Each system's reservations and pod limit. `type` is an expression for EC2's description of an instance type. */
 const RESERVED: Readonly<Record<NodeSystem, (type: string) => Allocatable>> = {
-  talos: () => ({ cpuMillicores: hcl`50`, memoryMiB: hcl`384`, pods: hcl`110` }),
+  talos: () => ({
+    cpuMillicores: hcl`${TALOS_RESERVED.cpuMillicores}`,
+    memoryMiB: hcl`${TALOS_RESERVED.memoryMiB}`,
+    pods: hcl`${MAX_PODS}`,
+  }),
   eks: (type) => {
     const cores = hcl`${type}.default_vcpus`;
     // The VPC CNI gives each pod a secondary address of one of the node's interfaces.
     const pods = hcl`(${type}.maximum_network_interfaces * (${type}.maximum_ipv4_addresses_per_interface - 1) + 2)`;
     return {
-      // 6% of the first core, 1% of the second, 0.5% of the next two and 0.25% of the rest.
+      // EKS reserves 6% of the first core, 1% of the second, 0.5% of the next two and 0.25% of the rest.
       cpuMillicores: hcl`(60 + 10 * min(1, ${cores} - 1) + 5 * min(2, max(0, ${cores} - 2)) + 2.5 * max(0, ${cores} - 4))`,
       memoryMiB: hcl`(255 + 11 * min(${pods}, ${cores} < 30 ? 110 : 250))`,
-      pods: hcl`min(${pods}, 110)`,
+      pods: hcl`min(${pods}, ${MAX_PODS})`,
     };
   },
 };
 
-/** The least that any of `instanceTypes` offers, from EC2's facts about them and the system's own reservations. */
+/** Returns the smallest allocatable amounts among `instanceTypes`, from EC2's data and the system's reservations. */
 export function allocatableOf(
   facts: InstanceTypeFacts,
   instanceTypes: readonly string[],
@@ -48,7 +53,7 @@ export function allocatableOf(
   };
 }
 
-/** The same amounts as Kubernetes quantities. */
+/** Formats the allocatable CPU and memory as Kubernetes quantities. */
 export function asQuantities({ cpuMillicores, memoryMiB }: Allocatable): Record<"cpu" | "memory", string> {
   return { cpu: `${hcl`floor(${cpuMillicores})`}m`, memory: `${hcl`floor(${memoryMiB})`}Mi` };
 }

@@ -2,7 +2,14 @@ import { DataAwsAmi } from "@cdktf/provider-aws/lib/data-aws-ami";
 import { DataAwsAmiIds } from "@cdktf/provider-aws/lib/data-aws-ami-ids";
 import { TerraformStack, Token } from "cdktf";
 import { Construct } from "constructs";
-import { idRule } from "../../core/aws/ids";
+import { sortedUnique } from "../../core/collections";
+import { eachItem, problem } from "../../core/problems";
+import { talosVersionRule } from "../../core/versions";
+import { hcl, literal } from "../../terraform/expressions";
+import { condition } from "../../terraform/meta-arguments";
+import { checkProps } from "../../terraform/props";
+import { extensionRule, schematicId } from "../talos/schematic";
+import { idRule } from "./rules/ids";
 import {
   importedImageName,
   officialImageName,
@@ -10,22 +17,15 @@ import {
   ROOT_DEVICE_NAME,
   SIDERO_ACCOUNT,
   type TalosImage,
-} from "../../core/aws/images";
-import { ec2Architecture, type Architecture } from "../../core/aws/instance-types";
-import { regionRule } from "../../core/aws/regions";
-import { FACTORY_IMAGE_GIB, OFFICIAL_IMAGE_GIB } from "../../core/aws/volumes";
-import { sortedUnique } from "../../core/collections";
-import { problem } from "../../core/problems";
-import { extensionRule, schematicId } from "../../core/talos/schematic";
-import { talosVersionRule } from "../../core/versions";
-import { hcl, literal } from "../../terraform/expressions";
-import { condition } from "../../terraform/meta-arguments";
-import { checkProps } from "../../terraform/props";
+} from "./rules/images";
+import { ec2Architecture, type Architecture } from "./rules/instance-types";
+import { regionRule } from "./rules/regions";
+import { FACTORY_IMAGE_GIB, OFFICIAL_IMAGE_GIB } from "./rules/volumes";
 
 /** An AMI. Any field may be a token. */
 export interface Image {
   readonly id: string;
-  /** As EC2 spells it: `x86_64` or `arm64`. */
+  /** The architecture as EC2 spells it: `x86_64` or `arm64`. */
   readonly architecture: string;
   readonly rootDeviceName: string;
   readonly rootSizeGiB: number | string;
@@ -35,23 +35,24 @@ export interface TalosImagesProps {
   readonly talosVersion: string;
   readonly region: string;
   /**
-   * The image for every node and pool that names none of its own.
+   * The image for every node and pool that does not specify its own.
    * @default Sidero's image for the version, region and architecture, or else the imported one
    */
   readonly amiId?: string;
   /**
-   * The official extensions in the image of every node and pool that names none of its own. Any but `ecr-credential-provider` needs an imported image.
+   * The official extensions in the image of every node and pool that does not specify its own. Any extension other than
+   * `ecr-credential-provider` needs an imported image.
    * @default none
    */
   readonly extensions?: readonly string[];
   /**
-   * The environment in the `clusters image import` command that a plan asks for when an image is missing.
+   * The environment name in the `clusters image import` command that a plan suggests when an image is missing.
    * @default the stack's name
    */
   readonly environmentName?: string;
 }
 
-/** Finds the Talos images that nodes and pools boot. Each is looked up once, and only if it is used. */
+/** Finds the Talos images that nodes and pools boot. Each image is looked up once, and only if it is used. */
 export class TalosImages extends Construct {
   readonly amiId?: string;
   private readonly found = new Map<string, Image>();
@@ -66,12 +67,12 @@ export class TalosImages extends Construct {
       ...problem(["talosVersion"], talosVersionRule(props.talosVersion)),
       ...problem(["region"], regionRule(props.region)),
       ...problem(["amiId"], props.amiId && idRule("ami")(props.amiId)),
-      ...(props.extensions ?? []).flatMap((name, index) => problem(["extensions", index], extensionRule(name))),
+      ...eachItem(["extensions"], props.extensions, extensionRule),
     ]);
     this.amiId = props.amiId;
   }
 
-  /** An id is taken at its word. Without one, the image is found by its architecture and extensions. */
+  /** Returns the image with `amiId`, whatever it contains, or else finds one by architecture and extensions. */
   image(architecture: Architecture, amiId = this.amiId, extensions = this.props.extensions ?? []): Image {
     const label = extensions.length > 0 ? `${architecture}-${schematicId({ extensions }).slice(0, 8)}` : architecture;
     const key = amiId ?? label;
@@ -81,7 +82,7 @@ export class TalosImages extends Construct {
     return image;
   }
 
-  /** Whether these arguments of `image` allow an image other than Sidero's, which needs a larger root volume than others. */
+  /** Returns whether `image` may select a non-Sidero AMI with these arguments. Sidero's needs a larger root volume. */
   isOwn(amiId = this.amiId, extensions = this.props.extensions ?? []): boolean {
     return Boolean(amiId) || extensions.length > 0;
   }
@@ -99,7 +100,7 @@ export class TalosImages extends Construct {
     };
   }
 
-  /** By exact name: the most recent match of a pattern would drift to other versions. */
+  /** Finds an image by its exact name, because the most recent match of a pattern would drift to other versions. */
   private byName(label: string, image: TalosImage): Image {
     const { region, environmentName = TerraformStack.of(this).node.id } = this.props;
     const officialName = officialImageName(image, region);
@@ -124,14 +125,14 @@ export class TalosImages extends Construct {
         postcondition: [
           condition(
             official ? hcl`length(${official}.ids) + length(self.ids) > 0` : hcl`length(self.ids) > 0`,
-            // Terraform does not wrap an indented line.
-            `${lack}\n\n  npm run -s clusters -- image import ${literal(environmentName)}`,
+            // The command is indented, because Terraform does not wrap an indented line.
+            `${lack}\n\n  npx clusters image import ${literal(environmentName)}`,
           ),
         ],
       },
     });
     const common = { architecture: ec2Architecture(image.architecture), rootDeviceName: ROOT_DEVICE_NAME };
-    // A destroy passes over the postcondition, and must not then fail on an empty list.
+    // A destroy skips the postcondition, so this fallback keeps it from failing on an empty list.
     const missing = "ami-missing";
     if (!official) return { ...common, id: hcl`try(${imported}.ids[0], ${missing})`, rootSizeGiB: FACTORY_IMAGE_GIB };
     if (prefersImported(image)) {
@@ -141,7 +142,7 @@ export class TalosImages extends Construct {
         rootSizeGiB: hcl`(length(${imported}.ids) > 0 ? ${FACTORY_IMAGE_GIB} : ${OFFICIAL_IMAGE_GIB})`,
       };
     }
-    // Sidero's size holds for the imported plain image too, since Sidero's takes over if it is ever published.
+    // Sidero's size also applies to an imported plain image, because Sidero's AMI replaces it once published.
     const id = hcl`try(${official}.ids[0], ${imported}.ids[0], ${missing})`;
     return { ...common, id, rootSizeGiB: OFFICIAL_IMAGE_GIB };
   }

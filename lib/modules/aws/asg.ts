@@ -2,35 +2,40 @@ import { AutoscalingGroup, type AutoscalingGroupConfig } from "@cdktf/provider-a
 import { LaunchTemplate } from "@cdktf/provider-aws/lib/launch-template";
 import { Token } from "cdktf";
 import { Construct } from "constructs";
+import { filterValues, mapValues, sortedEntries } from "../../core/collections";
+import { SMALLEST_NODE } from "../../core/nodes";
+import { eachItem, problem, under, type Problem } from "../../core/problems";
+import { hcl, literal } from "../../terraform/expressions";
+import type { Condition, Dependent } from "../../terraform/meta-arguments";
+import { checkProps } from "../../terraform/props";
+import type { WorkerPool } from "../pools/pool";
+import { extensionRule } from "../talos/schematic";
+import { allocatableOf, asQuantities } from "./allocatable";
+import type { TalosImages } from "./ami";
+import { ec2Tags, identityProblems } from "./identity";
+import { InstanceTypeFacts, metadataOptions, rootVolume, userData, type Launch } from "./launch-checks";
+import type { NodeNetwork } from "./network";
 import {
   GPU_COUNT_TAG,
+  groupName,
   groupProblems,
   groupTagCountRule,
   groupTags,
   groupZoneProblems,
   tuningTags,
-} from "../../core/aws/groups";
-import { idRule } from "../../core/aws/ids";
-import { architectureOf } from "../../core/aws/instance-types";
-import { clusterTags, type ClusterIdentity, type Tags } from "../../core/aws/tags";
-import { DEFAULT_ROOT_VOLUME_GIB, rootVolumeRule } from "../../core/aws/volumes";
-import { filterValues, mapValues, sortedEntries } from "../../core/collections";
-import { SMALLEST_NODE } from "../../core/nodes";
-import type { WorkerPool } from "../../core/pools";
-import { problem, under, type Problem } from "../../core/problems";
-import { extensionRule } from "../../core/talos/schematic";
-import { hcl, literal } from "../../terraform/expressions";
-import { condition, type Condition, type Dependent } from "../../terraform/meta-arguments";
-import { checkProps } from "../../terraform/props";
-import { allocatableOf, asQuantities } from "./allocatable";
-import type { TalosImages } from "./ami";
-import { ec2Tags, identityProblems } from "./identity";
-import { InstanceTypeFacts, METADATA_OPTIONS, userData, type Launch } from "./launch-checks";
-import type { NodeNetwork } from "./network";
+} from "./rules/groups";
+import { idRule } from "./rules/ids";
+import { architectureOf } from "./rules/instance-types";
+import type { ClusterIdentity, Tags } from "./rules/tags";
+import { DEFAULT_ROOT_VOLUME_GIB, rootVolumeRule } from "./rules/volumes";
 
 export interface AsgPool extends WorkerPool {
   /** A worker config that sets the pool's labels and taints. The group's tags only describe them. */
   readonly machineConfig: string;
+  /** A token for a condition. The group stays empty while the condition is false. @default true */
+  readonly launchesWhen?: string;
+  /** Additional preconditions of the launch template. @default none */
+  readonly preconditions?: readonly Condition[];
 }
 
 export interface AsgProps extends ClusterIdentity, Dependent {
@@ -39,6 +44,10 @@ export interface AsgProps extends ClusterIdentity, Dependent {
   readonly images: TalosImages;
   /** @default none */
   readonly instanceProfileName?: string;
+  /** @default false */
+  readonly publicAddresses?: boolean;
+  /** Whether the metadata service exposes the instance's tags, which Omni reads from it. @default false */
+  readonly metadataTags?: boolean;
 }
 
 export interface PoolResources {
@@ -50,18 +59,16 @@ function poolProblems(props: AsgProps, name: string, pool: AsgPool): Problem[] {
   const { amiId, extensions, rootVolumeSizeGiB = DEFAULT_ROOT_VOLUME_GIB } = pool;
   return under(
     ["pools", name],
-    [
-      ...groupProblems(name, pool),
-      ...groupZoneProblems(pool, Object.keys(props.network.privateSubnetIds)),
-      ...problem([], groupTagCountRule(groupTags(props.clusterName, clusterTags(props), name, pool))),
-      ...problem(["amiId"], amiId && idRule("ami")(amiId)),
-      ...(extensions ?? []).flatMap((extension, index) => problem(["extensions", index], extensionRule(extension))),
-      ...problem(["rootVolumeSizeGiB"], rootVolumeRule(props.images.isOwn(amiId, extensions))(rootVolumeSizeGiB)),
-    ],
+    groupProblems(name, pool),
+    groupZoneProblems(pool, Object.keys(props.network.privateSubnetIds)),
+    problem([], groupTagCountRule(groupTags(props, name, pool))),
+    problem(["amiId"], amiId && idRule("ami")(amiId)),
+    eachItem(["extensions"], extensions, extensionRule),
+    problem(["rootVolumeSizeGiB"], rootVolumeRule(props.images.isOwn(amiId, extensions))(rootVolumeSizeGiB)),
   );
 }
 
-/** A launch template and an Auto Scaling group for each pool, tagged so that Cluster Autoscaler can grow it from zero. */
+/** A launch template and an Auto Scaling group per pool, tagged so that Cluster Autoscaler can scale from zero. */
 export class Asg extends Construct {
   readonly pools: Readonly<Record<string, PoolResources>>;
 
@@ -83,7 +90,7 @@ export class Asg extends Construct {
       );
       const facts = new InstanceTypeFacts(poolScope, "types", pool.instanceTypes);
       const launchTemplate = this.launchTemplate(poolScope, name, pool, facts, Object.keys(subnets));
-      const tags = groupTags(props.clusterName, clusterTags(props), name, pool);
+      const tags = groupTags(props, name, pool);
       const gpus: Tags = pool.gpu
         ? {
             [GPU_COUNT_TAG]: hcl`min([for type in ${facts.describe(pool.instanceTypes)} : sum(type.gpus[*].count)]...)`,
@@ -120,7 +127,7 @@ export class Asg extends Construct {
     const config = userData(launch.subject, pool.machineConfig);
     const tags = ec2Tags(props, name, { NodeType: "worker", Pool: name });
     return new LaunchTemplate(scope, "template", {
-      name: `${props.clusterName}-${name}`,
+      name: groupName(props.clusterName, name),
       updateDefaultVersion: true,
       imageId: image.id,
       instanceType: firstType,
@@ -130,26 +137,23 @@ export class Asg extends Construct {
       networkInterfaces: [
         {
           deviceIndex: 0,
-          associatePublicIpAddress: "false",
+          associatePublicIpAddress: String(props.publicAddresses ?? false),
           deleteOnTermination: "true",
           securityGroups: [props.network.securityGroupIds.worker],
         },
       ],
       privateDnsNameOptions: props.network.namesNodesById ? { hostnameType: "resource-name" } : undefined,
-      metadataOptions: METADATA_OPTIONS,
-      blockDeviceMappings: [
-        {
-          deviceName: image.rootDeviceName,
-          ebs: { volumeType: "gp3", volumeSize, encrypted: "true", deleteOnTermination: "true" },
-        },
-      ],
+      metadataOptions: metadataOptions(props.metadataTags),
+      blockDeviceMappings: rootVolume(image.rootDeviceName, volumeSize),
       tagSpecifications: [
         { resourceType: "instance", tags: { ...tags, KubernetesCluster: props.clusterName } },
         { resourceType: "volume", tags },
       ],
       tags,
       dependsOn: props.dependsOn && [...props.dependsOn],
-      lifecycle: { precondition: [...poolConditions(facts, launch, pool, zones), config.fits] },
+      lifecycle: {
+        precondition: [...poolConditions(facts, launch, pool, zones), config.fits, ...(pool.preconditions ?? [])],
+      },
     });
   }
 
@@ -162,14 +166,16 @@ export class Asg extends Construct {
     tags: Tags,
   ): AutoscalingGroup {
     const { props } = this;
+    const size = (nodes: number): number =>
+      pool.launchesWhen ? Token.asNumber(hcl`${pool.launchesWhen} ? ${nodes} : 0`) : nodes;
     return new AutoscalingGroup(scope, "Resource", {
-      name: `${props.clusterName}-${name}`,
-      minSize: pool.minSize,
-      maxSize: pool.maxSize,
-      // Left out, the size is the autoscaler's and no apply touches it.
-      desiredCapacity: pool.minSize === pool.maxSize ? pool.minSize : undefined,
+      name: groupName(props.clusterName, name),
+      minSize: size(pool.minSize),
+      maxSize: size(pool.maxSize),
+      // When the desired capacity is unset, the autoscaler controls the size and no apply changes it.
+      desiredCapacity: pool.minSize === pool.maxSize ? size(pool.minSize) : undefined,
       vpcZoneIdentifier: subnetIds,
-      // Rebalancing would terminate nodes that nobody has drained.
+      // Zone rebalancing would terminate nodes without draining them.
       suspendedProcesses: ["AZRebalance"],
       ...launchSettings(pool, template),
       // Instances get their tags from the launch template, at launch.
@@ -185,21 +191,17 @@ function poolConditions(
   pool: AsgPool,
   zones: readonly string[],
 ): Condition[] {
-  const shapes = hcl`distinct([for type in ${facts.describe(pool.instanceTypes)} : format("%d vCPU with %d MiB", type.default_vcpus, type.memory_size)])`;
-  const alike = condition(
-    hcl`length(${shapes}) == 1`,
-    `${launch.subject} mixes ${hcl`join(" and ", ${shapes})`}, but the autoscaler takes all of a pool's nodes to be alike. Give each size its own pool.`,
-  );
-  const spot = facts.every(
-    launch,
-    hcl`contains(type.supported_usages_classes, "spot")`,
-    "is not sold as spot. Remove it.",
+  const alike = facts.oneSize(
+    pool.instanceTypes,
+    (sizes) =>
+      `${launch.subject} mixes ${hcl`join(" and ", ${sizes})`}, but the autoscaler takes all of a pool's nodes to be alike.`,
+    hcl`format("%d vCPU with %d MiB", type.default_vcpus, type.memory_size)`,
   );
   return [
     ...facts.fit(launch),
     facts.offeredIn(launch, zones),
     ...(pool.instanceTypes.length > 1 ? [alike] : []),
-    ...(pool.spot ? [spot] : []),
+    ...(pool.spot ? [facts.soldAsSpot(launch)] : []),
   ];
 }
 

@@ -10,22 +10,21 @@ import { VpcSecurityGroupEgressRule } from "@cdktf/provider-aws/lib/vpc-security
 import { VpcSecurityGroupIngressRule } from "@cdktf/provider-aws/lib/vpc-security-group-ingress-rule";
 import type { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
-import { siteRangeCountRule } from "../../core/aws/burst";
-import { resourceName } from "../../core/aws/ids";
-import { DEFAULT_VPC_CIDR, zoneRanges } from "../../core/aws/subnets";
 import { cidrRule, EVERYWHERE } from "../../core/cidr";
 import { fromKeys, sortedUnique } from "../../core/collections";
 import { byRole, type ByRole } from "../../core/nodes";
-import { problem } from "../../core/problems";
-import { KUBESPAN_PORT } from "../../core/talos/kubespan";
+import { eachItem, problem } from "../../core/problems";
 import { checkProps } from "../../terraform/props";
 import { TerraformData } from "../../terraform/providers/terraform-data";
+import { KUBESPAN_PORT } from "../talos/kubespan";
 import { ec2Tags } from "./identity";
 import { vpcFor, vpcProblems, type NodeNetwork, type VpcProps } from "./network";
+import { resourceName } from "./rules/ids";
+import { DEFAULT_VPC_CIDR, siteRangeCountRule, zoneRanges } from "./rules/network";
 
 export interface BurstNetworkProps extends Omit<VpcProps, "singleNatGateway"> {
   /**
-   * The ranges from which the rest of the cluster arrives. Only they may send to KubeSpan's port.
+   * The source ranges of the rest of the cluster. Only these ranges may reach the KubeSpan port.
    * @default anywhere: WireGuard answers nobody but its peers
    */
   readonly siteCidrs?: readonly string[];
@@ -38,21 +37,21 @@ interface Layout {
 }
 
 /**
- * Where the AWS workers of a cluster that runs elsewhere go. They have public addresses, so that a site behind NAT can
- * open the tunnels, and so that empty pools cost nothing: there is no NAT gateway. Of an existing VPC they use the
- * public subnets, or the private ones if it offers no others.
+ * The network for the AWS workers of a cluster that runs elsewhere. The workers have public addresses, so a site behind
+ * NAT can open the tunnels, and empty pools cost nothing because there is no NAT gateway. In an existing VPC, the
+ * workers use the public subnets, or the private ones if no public subnets are listed.
  */
 export class BurstNetwork extends Construct implements NodeNetwork {
-  /** Absent with an existing VPC. */
+  /** The VPC that this construct creates. It is undefined when an existing VPC is used. */
   readonly vpc?: Vpc;
   readonly securityGroup: SecurityGroup;
   readonly vpcId: string;
-  /** The workers' subnets by zone, public or not. */
+  /** The IDs of the workers' subnets by zone, which may be public despite the name. */
   readonly privateSubnetIds: Readonly<Record<string, string>>;
   readonly publicAddresses: boolean;
-  /** There is one group, as there are only workers. */
+  /** Both roles map to the same security group, because this network has only workers. */
   readonly securityGroupIds: ByRole<string>;
-  /** An address comes round again, and its Node may still be there. An instance id never does. */
+  /** Nodes are named by instance ID, because an IP address can be reused while its old Node still exists. */
   readonly namesNodesById = true;
   readonly ready: ITerraformDependable;
   private readonly paths: ITerraformDependable[] = [];
@@ -66,7 +65,7 @@ export class BurstNetwork extends Construct implements NodeNetwork {
     const { siteCidrs = [EVERYWHERE] } = props;
     checkProps(this, props, [
       ...vpcProblems(props),
-      ...siteCidrs.flatMap((cidr, index) => problem(["siteCidrs", index], cidrRule()(cidr))),
+      ...eachItem(["siteCidrs"], siteCidrs, cidrRule()),
       ...problem(["siteCidrs"], siteRangeCountRule(siteCidrs)),
     ]);
     if (!props.existingVpc) {
@@ -105,7 +104,7 @@ export class BurstNetwork extends Construct implements NodeNetwork {
       const subnet = new Subnet(this, zone, {
         vpcId,
         availabilityZone: zone,
-        // The zone's large range, which is the one for nodes.
+        // The subnet is public, but takes the zone's larger private range, which is sized for nodes.
         cidrBlock: zoneRanges(props.vpcCidr ?? DEFAULT_VPC_CIDR, zone).private,
         tags: ec2Tags(props, `public-${zone}`),
       });
@@ -115,7 +114,7 @@ export class BurstNetwork extends Construct implements NodeNetwork {
     return { vpcId, subnetIds, isPublic: true };
   }
 
-  /** The kubelet, the Talos API and the pods' traffic arrive inside the tunnel, so none of their ports is opened. */
+  /** Adds the security group rules. Kubelet, Talos API and pod traffic uses the tunnel, so those ports stay closed. */
   private addRules(siteCidrs: readonly string[]): void {
     const securityGroupId = this.securityGroup.id;
     const everything = { securityGroupId, ipProtocol: "-1" };

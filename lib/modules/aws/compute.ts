@@ -1,28 +1,28 @@
 import { Instance } from "@cdktf/provider-aws/lib/instance";
 import { TerraformLocal, Token, type ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
-import { architectureOf } from "../../core/aws/instance-types";
-import { awsNodeProblems, instanceTypeOf, type AwsNode } from "../../core/aws/nodes";
-import type { ClusterIdentity } from "../../core/aws/tags";
-import { DEFAULT_ROOT_VOLUME_GIB } from "../../core/aws/volumes";
 import { mapValues, sortedUnique } from "../../core/collections";
 import { nodeNameProblems, SMALLEST_NODE, type ByRole, type NodeRole, type Nodes } from "../../core/nodes";
 import { problem, under } from "../../core/problems";
-import type { Protection } from "../../core/protection";
 import { hcl, literal } from "../../terraform/expressions";
 import { Guard, NameGuard } from "../../terraform/guard";
 import { EACH_KEY, forEach, type Dependent } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
+import type { Protected } from "../../terraform/protection";
 import type { TalosImages } from "./ami";
 import { ec2Tags, identityProblems } from "./identity";
-import { InstanceTypeFacts, METADATA_OPTIONS, userData, type Launch } from "./launch-checks";
+import { InstanceTypeFacts, metadataOptions, userData, type Launch } from "./launch-checks";
 import type { NodeNetwork } from "./network";
 import { rememberPlacement } from "./placement";
 import { checkQuorum } from "./quorum";
+import { architectureOf } from "./rules/instance-types";
+import { awsNodeProblems, instanceTypeOf, type AwsNode } from "./rules/nodes";
+import type { ClusterIdentity } from "./rules/tags";
+import { DEFAULT_ROOT_VOLUME_GIB } from "./rules/volumes";
 import { VolumeSizes } from "./volume-sizes";
 
-export interface ComputeProps extends ClusterIdentity, Dependent {
-  /** `countedNodes(3, 5)` gives cp-01 to cp-03 and wn-01 to wn-05. */
+export interface ComputeProps extends ClusterIdentity, Dependent, Protected {
+  /** The nodes, by name. For example, `countedNodes(3, 5)` returns cp-01 to cp-03 and wn-01 to wn-05. */
   readonly nodes: Nodes<AwsNode>;
   readonly network: NodeNetwork;
   readonly images: TalosImages;
@@ -33,11 +33,11 @@ export interface ComputeProps extends ClusterIdentity, Dependent {
    * @default none: nodes wait in maintenance mode
    */
   readonly machineConfigs?: Readonly<Record<string, string>>;
-  /** @default on */
-  readonly protection?: Protection;
+  /** Whether the metadata service exposes the instance's tags, which Omni reads from it. @default false */
+  readonly metadataTags?: boolean;
 }
 
-/** A deployed node. All but its role are tokens. */
+/** A deployed node. Every field except `role` is a token. */
 export interface ComputeNode {
   readonly role: NodeRole;
   readonly instanceId: string;
@@ -46,12 +46,12 @@ export interface ComputeNode {
   readonly amiId: string;
 }
 
-/** For instance schedulers that read the tag. Nothing here stops a node. */
+/** The values of the `Schedule` tag, for external instance schedulers. This project does not act on the tag. */
 const SCHEDULES: ByRole<string> = { "control-plane": "always-on", worker: "weekday-business-hours" };
 
-/** The fixed nodes: EC2 instances in private subnets. */
+/** The cluster's fixed nodes, which are EC2 instances in private subnets. */
 export class Compute extends Construct {
-  /** One block, keyed by node name. */
+  /** The instances, as one `for_each` resource keyed by node name. */
   readonly instances: Instance;
   readonly nodes: Readonly<Record<string, ComputeNode>>;
 
@@ -132,7 +132,7 @@ export class Compute extends Construct {
       userDataBase64: config?.encoded,
       ebsOptimized: true,
       sourceDestCheck: false,
-      metadataOptions: METADATA_OPTIONS,
+      metadataOptions: metadataOptions(props.metadataTags),
       rootBlockDevice: {
         volumeType: "gp3",
         volumeSize: Token.asNumber(launch.rootVolumeGiB),

@@ -2,40 +2,38 @@ import { EbsVolume } from "@cdktf/provider-aws/lib/ebs-volume";
 import { VolumeAttachment } from "@cdktf/provider-aws/lib/volume-attachment";
 import { Token } from "cdktf";
 import { Construct } from "constructs";
-import type { ClusterIdentity } from "../../core/aws/tags";
-import { dataVolumeRule } from "../../core/aws/volumes";
 import { filterValues, mapValues } from "../../core/collections";
 import { nodeNameProblems, type NodeRole } from "../../core/nodes";
 import { problem, under } from "../../core/problems";
-import { dataVolumeName, type Protection } from "../../core/protection";
 import { hcl } from "../../terraform/expressions";
 import { Guard, NameGuard } from "../../terraform/guard";
 import { EACH_KEY, EACH_VALUE, forEach } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
+import { dataVolumeName, type Protected } from "../../terraform/protection";
 import { ec2Tags, identityProblems } from "./identity";
+import type { ClusterIdentity } from "./rules/tags";
+import { dataVolumeRule } from "./rules/volumes";
 import { VolumeSizes } from "./volume-sizes";
 
 export interface DataVolume {
   readonly role: NodeRole;
   readonly instanceId: string;
-  /** Must not be read from the instance: replacing the instance would then replace the volume. */
+  /** The zone. It must not be read from the instance, or replacing the instance would replace the volume. */
   readonly availabilityZone: string;
-  /** Zero means no volume. */
+  /** The size in GiB. Zero means that the node has no data volume. */
   readonly sizeGiB: number;
 }
 
-export interface EbsProps extends ClusterIdentity {
-  /** By node name. */
+export interface EbsProps extends ClusterIdentity, Protected {
+  /** The data volumes, by node name. */
   readonly volumes: Readonly<Record<string, DataVolume>>;
-  /** @default on */
-  readonly protection?: Protection;
 }
 
-/** Data volumes that outlive their instance. Deleting one leaves a final snapshot. */
+/** Data volumes that outlive their instance. Deleting a volume leaves a final snapshot. */
 export class Ebs extends Construct {
-  /** One block, keyed by node name. */
+  /** The volumes, as one `for_each` resource keyed by node name. */
   readonly volumes: EbsVolume;
-  /** One block, keyed by node name. */
+  /** The attachments, as one `for_each` resource keyed by node name. */
   readonly attachments: VolumeAttachment;
 
   constructor(scope: Construct, id: string, props: EbsProps) {
@@ -73,7 +71,7 @@ export class Ebs extends Construct {
         deviceName: "/dev/xvdf",
         instanceId: EACH_VALUE,
         volumeId: hcl`${this.volumes}[each.key].id`,
-        // Talos keeps the volume mounted, so a polite detach could hang. Stopping the node instead would leave it stopped.
+        // Talos keeps the volume mounted, so a normal detach could hang. Stopping the node would leave it stopped.
         forceDetach: true,
       }),
       mapValues(volumes, ({ instanceId }) => instanceId),

@@ -7,23 +7,20 @@ import { TerraformLocal } from "cdktf";
 import { Construct } from "constructs";
 import { prefixLength } from "../../core/cidr";
 import { fromKeys } from "../../core/collections";
-import { PlanWarning } from "../../terraform/check";
+import { PlanWarning } from "../../terraform/blocks";
 import { hcl } from "../../terraform/expressions";
 import { condition, EACH_KEY, forEach } from "../../terraform/meta-arguments";
 import type { VpcLayout } from "./vpc";
 
-/** A VPC that someone else owns. */
+/** The settings of a VPC that is managed outside this stack. */
 export interface ExistingVpcSettings {
   readonly vpcId: string;
-  /** One in each of the cluster's zones, in any order, with a route to the internet. */
+  /** One private subnet in each of the cluster's zones, in any order. Each needs a route to the internet. */
   readonly privateSubnetIds: readonly string[];
-  /**
-   * One in each zone. Only a public load balancer needs them.
-   * @default none
-   */
+  /** One public subnet in each zone. Only a public load balancer needs them. @default none */
   readonly publicSubnetIds?: readonly string[];
   /**
-   * The public ranges that the private subnets reach the internet from.
+   * The public source ranges of the private subnets' internet traffic.
    * @default the addresses of the VPC's NAT gateways
    */
   readonly egressCidrs?: readonly string[];
@@ -37,14 +34,14 @@ export interface ExistingVpcProps extends ExistingVpcSettings {
 
 const ADVICE = "State the VPC's egress ranges (existing_vpc.egress_cidrs), or use an internal load balancer.";
 
-/** True when no range of the VPC overlaps `cidr`: cut to the shorter prefix, overlapping ranges start alike. */
+/** Returns an expression for whether no VPC range overlaps `cidr`, by comparing both at the shorter prefix length. */
 function clearOf(cidr: string): string {
   const length = hcl`min(${prefixLength(cidr)}, split("/", range)[1])`;
   const start = (range: string): string => hcl`cidrhost(format("%s/%d", split("/", ${range})[0], ${length}), 0)`;
   return hcl`alltrue([for range in self.cidr_block_associations[*].cidr_block : ${start(hcl`range`)} != ${start(cidr)}])`;
 }
 
-/** Reads a VPC and its subnets. It makes, changes and tags nothing. */
+/** Reads an existing VPC and its subnets without creating, changing or tagging anything. */
 export class ExistingVpc extends Construct implements VpcLayout {
   readonly vpcId: string;
   readonly privateSubnetIds: Readonly<Record<string, string>>;
@@ -77,7 +74,7 @@ export class ExistingVpc extends Construct implements VpcLayout {
     this.publicSubnetIds = props.publicSubnetIds?.length ? this.subnetsByZone("public", props.publicSubnetIds) : {};
   }
 
-  /** Looked up on first use: a VPC behind an internal load balancer need have no NAT gateway. */
+  /** The egress ranges, looked up on first use because a VPC with an internal load balancer needs no NAT gateway. */
   get egressCidrs(): string {
     return (this.foundEgress ??= this.props.egressCidrs
       ? hcl`{ for range in toset(${this.props.egressCidrs}) : range => range }`
@@ -113,7 +110,7 @@ export class ExistingVpc extends Construct implements VpcLayout {
     const noneIsPublic = `${this.props.vpcId} has only private NAT gateways, so the load balancer admits its nodes only if they come from an admin range. ${ADVICE}`;
     new PlanWarning(this, "egress_is_known", condition(hcl`length(${gateways}) > 0`, noneIsPublic));
 
-    // The provider leaves null the attributes of the other kind of gateway.
+    // The provider returns null for attributes that apply only to the other kind of gateway (zonal or regional).
     const listed = (attribute: string): string =>
       hcl`flatten([for gateway in ${gateways} : gateway[${attribute}] if gateway[${attribute}] != null])`;
     const secondaries = forEach(

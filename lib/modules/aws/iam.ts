@@ -1,15 +1,16 @@
 import type { IamInstanceProfile } from "@cdktf/provider-aws/lib/iam-instance-profile";
 import { Construct } from "constructs";
-import { regionRule } from "../../core/aws/regions";
-import type { ClusterIdentity } from "../../core/aws/tags";
 import { byRole, NODE_ROLES, type ByRole } from "../../core/nodes";
 import { problem } from "../../core/problems";
 import { checkProps } from "../../terraform/props";
 import { identityProblems } from "./identity";
 import { cloudControllerStatements } from "./policies/cloud-controller";
 import { clusterAutoscalerStatements } from "./policies/cluster-autoscaler";
+import type { Statement } from "./policies/document";
 import { loadBalancerControllerStatements } from "./policies/load-balancer-controller";
 import { EC2_TRUST, Role } from "./role";
+import { regionRule } from "./rules/regions";
+import type { ClusterIdentity } from "./rules/tags";
 
 export interface IamProps extends ClusterIdentity {
   readonly region: string;
@@ -20,9 +21,11 @@ export interface IamProps extends ClusterIdentity {
   /** @default false */
   readonly clusterAutoscaler?: boolean;
   /**
-   * Systems Manager's instance policy, for both roles.
-   * @default false
+   * Additional policies for the control planes, by name. A name such as `cloud-controller` replaces that policy.
+   * @default none
    */
+  readonly policies?: Readonly<Record<string, readonly Statement[]>>;
+  /** Whether to attach the Systems Manager instance policy to both roles. @default false */
   readonly ssm?: boolean;
 }
 
@@ -41,12 +44,14 @@ export class Iam extends Construct {
     this.instanceProfiles = byRole((role) => this.roles[role].instanceProfile());
     this.instanceProfileNames = byRole((role) => this.instanceProfiles[role].name);
 
-    const controllers = this.roles["control-plane"];
-    if (props.cloudController ?? true) controllers.grant("cloud-controller", cloudControllerStatements(props));
-    if (props.loadBalancerController ?? true) {
-      controllers.grant("load-balancer-controller", loadBalancerControllerStatements(props));
-    }
-    if (props.clusterAutoscaler) controllers.grant("cluster-autoscaler", clusterAutoscalerStatements(props));
+    const policies = {
+      "cloud-controller": (props.cloudController ?? true) && cloudControllerStatements(props),
+      "load-balancer-controller": (props.loadBalancerController ?? true) && loadBalancerControllerStatements(props),
+      "cluster-autoscaler": props.clusterAutoscaler && clusterAutoscalerStatements(props),
+      ...props.policies,
+    };
+    for (const [name, statements] of Object.entries(policies))
+      if (statements) this.roles["control-plane"].grant(name, statements);
     if (props.ssm) for (const role of NODE_ROLES) this.roles[role].grantManaged("AmazonSSMManagedInstanceCore");
   }
 }

@@ -1,14 +1,7 @@
-import {
-  clusterTags,
-  portableTags,
-  tagProblems,
-  tagValueRule,
-  type ClusterIdentity,
-  type Tags,
-} from "../../core/aws/tags";
 import { clusterNameRule, environmentRule } from "../../core/names";
 import { problem, under, type Problem } from "../../core/problems";
 import { literal } from "../../terraform/expressions";
+import { clusterTags, portableTags, tagProblems, tagValueRule, type ClusterIdentity, type Tags } from "./rules/tags";
 
 export function identityProblems({ clusterName, environment, project, tags = {} }: ClusterIdentity): Problem[] {
   return [
@@ -19,12 +12,12 @@ export function identityProblems({ clusterName, environment, project, tags = {} 
   ];
 }
 
-/** Tags for an EC2 resource called `<cluster>-<name>`. */
+/** Returns the tags for an EC2 resource called `<cluster>-<name>`. */
 export function ec2Tags(identity: ClusterIdentity, name: string, own: Tags = {}): Record<string, string> {
   return literal({ ...clusterTags(identity), Name: `${identity.clusterName}-${name}`, ...own });
 }
 
-/** Tags for IAM, SQS and load balancers, which refuse some characters that EC2 takes. */
+/** Returns the tags for IAM, SQS and load balancers, which reject some characters that EC2 accepts. */
 export function serviceTags(identity: ClusterIdentity): Record<string, string> {
   return portableTags(clusterTags(identity));
 }

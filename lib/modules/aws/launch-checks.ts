@@ -1,22 +1,28 @@
 import { DataAwsEc2InstanceType } from "@cdktf/provider-aws/lib/data-aws-ec2-instance-type";
 import { DataAwsEc2InstanceTypeOfferings } from "@cdktf/provider-aws/lib/data-aws-ec2-instance-type-offerings";
+import type { LaunchTemplateBlockDeviceMappings } from "@cdktf/provider-aws/lib/launch-template";
 import { Token } from "cdktf";
 import { Construct } from "constructs";
-import { USER_DATA_LIMIT_BYTES } from "../../core/aws/user-data";
 import { sortedUnique } from "../../core/collections";
 import { hcl } from "../../terraform/expressions";
 import { condition, EACH_KEY, forEach, type Condition } from "../../terraform/meta-arguments";
+import { fitsUserData } from "./rules/user-data";
 
-/** IMDSv2 only, and one hop, so that no pod off the host's network can read a node's user data or credentials. */
+/** IMDSv2 with a hop limit of 1 keeps pods outside the host network from reading a node's user data or credentials. */
 export const METADATA_OPTIONS = {
   httpEndpoint: "enabled",
   httpTokens: "required",
   httpPutResponseHopLimit: 1,
 } as const;
 
-/** What is about to be launched. Any field may be an expression. */
+/** Returns the metadata options. If `tags` is true, the metadata service also exposes the instance's tags. */
+export function metadataOptions(tags?: boolean): typeof METADATA_OPTIONS & { instanceMetadataTags?: string } {
+  return { ...METADATA_OPTIONS, instanceMetadataTags: tags ? "enabled" : undefined };
+}
+
+/** A description of the instances to launch. Any field may be a Terraform expression. */
 export interface Launch {
-  /** How messages name it: `Node cp-01`. */
+  /** The name that error messages use, such as `Node cp-01`. */
   readonly subject: string;
   readonly instanceTypes: string | readonly string[];
   readonly architecture: string;
@@ -26,7 +32,7 @@ export interface Launch {
   readonly imageSizeGiB: number | string;
 }
 
-/** EC2's own facts about instance types, which have the last word at plan time. */
+/** Looks up instance types in EC2, whose data is authoritative for the checks at plan time. */
 export class InstanceTypeFacts extends Construct {
   private readonly types: DataAwsEc2InstanceType;
   private readonly offerings: DataAwsEc2InstanceTypeOfferings;
@@ -44,18 +50,32 @@ export class InstanceTypeFacts extends Construct {
     );
   }
 
-  /** An expression for the list of what EC2 says about each of `instanceTypes`. */
+  /** Returns an expression for the list of EC2's descriptions of `instanceTypes`. */
   describe(instanceTypes: Launch["instanceTypes"]): string {
     return hcl`[for name in ${instanceTypes} : ${this.types}[name]]`;
   }
 
-  /** A condition that `test`, an expression about `type`, holds for each of the launch's types. */
+  /** Returns the condition that `test`, an expression about `type`, holds for each of the launch's instance types. */
   every(launch: Pick<Launch, "subject" | "instanceTypes">, test: string, fault: string): Condition {
     const failing = hcl`[for type in ${this.describe(launch.instanceTypes)} : type.instance_type if !(${test})]`;
     return condition(hcl`length(${failing}) == 0`, `${launch.subject}: ${hcl`join(", ", ${failing})`} ${fault}`);
   }
 
-  /** The conditions under which Talos can run as launched. */
+  /** Returns the condition that all types have one size. `fault` builds the message from the distinct sizes. */
+  oneSize(
+    instanceTypes: readonly string[],
+    fault: (sizes: string) => string,
+    size = hcl`[type.default_vcpus, type.memory_size]`,
+  ): Condition {
+    const sizes = hcl`distinct([for type in ${this.describe(instanceTypes)} : ${size}])`;
+    return condition(hcl`length(${sizes}) == 1`, `${fault(sizes)} Give each size its own pool.`);
+  }
+
+  soldAsSpot(launch: Pick<Launch, "subject" | "instanceTypes">): Condition {
+    return this.every(launch, hcl`contains(type.supported_usages_classes, "spot")`, "is not sold as spot. Remove it.");
+  }
+
+  /** Returns the conditions that the instance types and the root volume must meet to run Talos. */
   fit(launch: Launch): Condition[] {
     const { architecture, cores, memoryMiB, rootVolumeGiB, imageSizeGiB } = launch;
     const holdsImage = condition(
@@ -78,12 +98,12 @@ export class InstanceTypeFacts extends Construct {
         hcl`type.ebs_optimized_support != "unsupported"`,
         "cannot be EBS-optimised. Use a newer type.",
       ),
-      // Terraform refuses a condition made of constants, and synth has judged those.
+      // Terraform rejects a condition that has only constants, and synth has already validated constant sizes.
       ...([rootVolumeGiB, imageSizeGiB].some((size) => Token.isUnresolved(size)) ? [holdsImage] : []),
     ];
   }
 
-  /** A condition that each of `zones` offers at least one of the launch's types. */
+  /** Returns the condition that each of `zones` offers at least one of the launch's instance types. */
   offeredIn(launch: Pick<Launch, "subject" | "instanceTypes">, zones: readonly string[]): Condition {
     const offered = hcl`flatten([for name in ${launch.instanceTypes} : ${this.offerings}[name].locations])`;
     const lacking = hcl`setsubtract(${zones}, ${offered})`;
@@ -94,12 +114,13 @@ export class InstanceTypeFacts extends Construct {
   }
 }
 
-/** A machine config as EC2 takes it, and the condition that it fits. Talos unpacks the gzip. */
+/** Encodes a machine config as gzipped user data, which Talos unpacks, and returns the condition that it fits. */
 export function userData(subject: string, machineConfig: string): { encoded: string; fits: Condition } {
   const encoded = hcl`base64gzip(${machineConfig})`;
-  const fits = condition(
-    hcl`length(${encoded}) <= ${Math.floor(USER_DATA_LIMIT_BYTES / 3) * 4}`,
-    `${subject}: the machine config passes EC2's ${USER_DATA_LIMIT_BYTES} bytes of user data. Shorten the patches.`,
-  );
-  return { encoded, fits };
+  return { encoded, fits: fitsUserData(subject, encoded) };
+}
+
+/** Returns a launch template's block devices: an encrypted root volume that is deleted with the instance. */
+export function rootVolume(deviceName: string, volumeSize: number): LaunchTemplateBlockDeviceMappings[] {
+  return [{ deviceName, ebs: { volumeType: "gp3", volumeSize, encrypted: "true", deleteOnTermination: "true" } }];
 }

@@ -4,22 +4,25 @@ import { LbTargetGroup } from "@cdktf/provider-aws/lib/lb-target-group";
 import { LbTargetGroupAttachment } from "@cdktf/provider-aws/lib/lb-target-group-attachment";
 import { Token, type ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
-import { healthCheckProblems, withHealthCheckDefaults, type HealthCheck } from "../../core/aws/health-checks";
-import { resourceName } from "../../core/aws/ids";
-import type { ClusterIdentity } from "../../core/aws/tags";
 import { filterValues, mapValues } from "../../core/collections";
 import { KUBERNETES_API_PORT } from "../../core/kubernetes";
 import type { NodeRole, Nodes } from "../../core/nodes";
 import { under } from "../../core/problems";
-import { nodePort, nodePortProblems } from "../../core/talos/node-ports";
-import { TALOS_API_PORT, WORKER_TALOS_API_PORT } from "../../core/talos/ports";
 import { hcl } from "../../terraform/expressions";
 import { EACH_VALUE, forEach, type Dependent } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
+import { TALOS_API_PORT, WORKER_TALOS_API_PORT } from "../talos/ports";
 import { identityProblems, serviceTags } from "./identity";
 import type { LoadBalancerNetwork } from "./network";
-
-const LONGEST_NAME = 32;
+import { loadBalancerName } from "./rules/ids";
+import {
+  healthCheckProblems,
+  nodePort,
+  nodePortProblems,
+  withHealthCheckDefaults,
+  type HealthCheck,
+} from "./rules/load-balancer";
+import type { ClusterIdentity } from "./rules/tags";
 
 interface Api {
   readonly role: NodeRole;
@@ -37,18 +40,15 @@ export type ApiName = keyof typeof APIS;
 
 export interface LoadBalancerProps extends ClusterIdentity, Dependent {
   readonly network: LoadBalancerNetwork;
-  /**
-   * Lets a zone with no healthy control plane answer through another.
-   * @default true
-   */
+  /** Whether a zone with no healthy control plane forwards traffic to another zone. @default true */
   readonly crossZone?: boolean;
   /** @default every 10 s, with a timeout of 5 s and a threshold of 2 */
   readonly healthCheck?: HealthCheck;
 }
 
 /**
- * A network load balancer for the Kubernetes and Talos APIs. Machine configs name its address, so it comes before the
- * nodes, and `serve` adds them afterwards.
+ * A network load balancer for the Kubernetes and Talos APIs. Machine configs contain its address, so it is created
+ * before the nodes, and `serve` registers the nodes afterwards.
  */
 export class LoadBalancer extends Construct {
   readonly resource: Lb;
@@ -68,7 +68,7 @@ export class LoadBalancer extends Construct {
     ]);
     const { network } = props;
     this.resource = new Lb(this, "Resource", {
-      name: resourceName(props.clusterName, "api", LONGEST_NAME),
+      name: loadBalancerName(props.clusterName, "api"),
       loadBalancerType: "network",
       internal: network.internalLoadBalancer,
       subnets: [...network.loadBalancerSubnetIds],
@@ -80,7 +80,7 @@ export class LoadBalancer extends Construct {
     this.dnsName = this.resource.dnsName;
   }
 
-  /** Adds a listener and a target group for each API that one of `nodes` offers. Returns what a caller must wait for. */
+  /** Adds a listener and a target group for each API that `nodes` serve. Returns the resources to wait for. */
   serve(nodes: Nodes<{ readonly instanceId: string }>): ITerraformDependable[] {
     return (Object.keys(APIS) as ApiName[]).flatMap((name) => {
       const targets = filterValues(nodes, ({ role }) => role === APIS[name].role);
@@ -90,15 +90,15 @@ export class LoadBalancer extends Construct {
   }
 
   /**
-   * Gives each node a listener of its own for the Talos API, at `nodePort(name)`. A node in maintenance mode forwards
-   * nothing, so there is no other way to choose one.
+   * Gives each node its own listener for the Talos API, at `nodePort(name)`. A node in maintenance mode does not proxy
+   * requests, so there is no other way to reach a specific node.
    */
   serveEach(nodes: Nodes<{ readonly instanceId: string }>): ITerraformDependable[] {
     checkProps(this, { nodes }, under(["nodes"], nodePortProblems(nodes)));
     const scope = new Construct(this, "node");
     const group = forEach(
       this.targetGroup(scope, EACH_VALUE, TALOS_API_PORT),
-      mapValues(nodes, (_, name) => resourceName(this.props.clusterName, `node-${name}`, LONGEST_NAME)),
+      mapValues(nodes, (_, name) => loadBalancerName(this.props.clusterName, `node-${name}`)),
     );
     const targetGroupArn = hcl`${group}[each.key].arn`;
     return [
@@ -115,11 +115,7 @@ export class LoadBalancer extends Construct {
 
   private forward(name: ApiName, instanceIds: Readonly<Record<string, string>>): ITerraformDependable[] {
     const scope = new Construct(this, name);
-    const group = this.targetGroup(
-      scope,
-      resourceName(this.props.clusterName, name, LONGEST_NAME),
-      APIS[name].nodePort,
-    );
+    const group = this.targetGroup(scope, loadBalancerName(this.props.clusterName, name), APIS[name].nodePort);
     const listener = this.listener(scope, APIS[name].listenerPort, group.arn);
     const targets = new LbTargetGroupAttachment(scope, "target", { targetGroupArn: group.arn, targetId: EACH_VALUE });
     this.targetGroups[name] = group;
@@ -136,11 +132,11 @@ export class LoadBalancer extends Construct {
       targetType: "instance",
       protocol: "TCP",
       port,
-      // With the client's address kept, a control plane that is balanced to itself would hang.
+      // If the client IP were preserved, a connection from a control plane back to itself would hang.
       preserveClientIp: "false",
       deregistrationDelay: "30",
       connectionTermination: true,
-      // Both APIs refuse anonymous requests, so only a TCP check can pass.
+      // Both APIs reject anonymous requests, so only a TCP health check can pass.
       healthCheck: {
         protocol: "TCP",
         interval: intervalSeconds,

@@ -1,41 +1,37 @@
 import type { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
-import { adminRangeCountRule } from "../../core/aws/access";
-import type { ControllerName } from "../../core/aws/metrics-ports";
-import { zoneRule } from "../../core/aws/regions";
-import { DEFAULT_VPC_CIDR, vpcCidrRule } from "../../core/aws/subnets";
-import type { ClusterIdentity } from "../../core/aws/tags";
 import { cidrRule } from "../../core/cidr";
 import { sortedUnique } from "../../core/collections";
 import { DEFAULT_POD_CIDR, DEFAULT_SERVICE_CIDR, type Cni } from "../../core/kubernetes";
 import { byRole, type ByRole } from "../../core/nodes";
-import { problem, type Problem } from "../../core/problems";
+import type { Port } from "../../core/ports";
+import { eachField, eachItem, problem, type Problem } from "../../core/problems";
 import { hcl } from "../../terraform/expressions";
 import { checkProps } from "../../terraform/props";
 import { Target } from "../../terraform/target";
 import { ExistingVpc, type ExistingVpcSettings } from "./existing-vpc";
 import { identityProblems } from "./identity";
+import { adminRangeCountRule, DEFAULT_VPC_CIDR, vpcCidrRule } from "./rules/network";
+import { zoneRule } from "./rules/regions";
+import type { ClusterIdentity } from "./rules/tags";
 import { SecurityGroups } from "./security-groups";
 import { OwnVpc } from "./vpc";
 
-/** Where nodes go. `Network` is one; an object that describes your own subnets and groups is another. */
+/** The network that nodes run in. Pass a `Network`, or an object with your own subnets and security groups. */
 export interface NodeNetwork {
-  /** By zone. */
+  /** The IDs of the private subnets, by zone. */
   readonly privateSubnetIds: Readonly<Record<string, string>>;
   readonly securityGroupIds: ByRole<string>;
   /**
-   * Names nodes after their instance id. The cloud controller finds such a name whatever the VPC's DHCP domain is.
+   * Whether nodes are named by instance ID, which the cloud controller resolves whatever the VPC's DHCP domain is.
    * @default false: nodes are named after their address
    */
   readonly namesNodesById?: boolean;
-  /**
-   * Exists once a node can reach its peers and the internet.
-   * @default nothing is waited for
-   */
+  /** A dependency that is complete once a node can reach its peers and the internet. @default nothing is waited for */
   readonly ready?: ITerraformDependable;
 }
 
-/** Where the API load balancer goes. */
+/** The network that the API load balancer runs in. */
 export interface LoadBalancerNetwork {
   readonly vpcId: string;
   readonly internalLoadBalancer: boolean;
@@ -44,12 +40,12 @@ export interface LoadBalancerNetwork {
 }
 
 export interface VpcProps extends ClusterIdentity {
-  /** Their order does not matter. */
+  /** The availability zones, in any order. */
   readonly availabilityZones: readonly string[];
   /** @default 10.0.0.0/16 */
   readonly vpcCidr?: string;
   /**
-   * One NAT gateway for all zones: cheaper, and a single point of failure for outbound traffic.
+   * Whether all zones share one NAT gateway, which is cheaper but a single point of failure for outbound traffic.
    * @default false
    */
   readonly singleNatGateway?: boolean;
@@ -63,43 +59,28 @@ export interface VpcProps extends ClusterIdentity {
 }
 
 export interface NetworkProps extends VpcProps {
-  /**
-   * Who may reach the Kubernetes and Talos APIs.
-   * @default nobody but the nodes
-   */
+  /** The ranges that may reach the Kubernetes and Talos APIs. @default nobody but the nodes */
   readonly adminCidrs?: readonly string[];
-  /**
-   * Decides which overlay ports the control planes open to workers.
-   * @default cilium
-   */
+  /** The CNI, which determines the overlay ports that the control planes open to workers. @default cilium */
   readonly cni?: Cni;
   /**
-   * Opens KubeSpan's port between the nodes. What they send through the tunnel passes no security group.
+   * Whether to open the KubeSpan port between nodes. Traffic inside the tunnel bypasses the security groups.
    * @default false
    */
   readonly kubespan?: boolean;
-  /**
-   * Whether an API load balancer is to stand in this network. Without one, nothing from outside reaches a node.
-   * @default true
-   */
+  /** Whether the network has an API load balancer. Without one, no outside traffic reaches a node. @default true */
   readonly loadBalancer?: boolean;
   /** @default false */
   readonly internalLoadBalancer?: boolean;
-  /**
-   * Whether admins may reach the workers' Talos API through the load balancer.
-   * @default true
-   */
+  /** Whether admins may reach the workers' Talos API through the load balancer. @default true */
   readonly workerTalosApi?: boolean;
   /**
-   * Admits admins to the ports of `LoadBalancer.serveEach`, in place of the one that all workers share.
+   * Whether admins may reach the per-node ports of `LoadBalancer.serveEach` instead of the workers' shared port.
    * @default false
    */
   readonly portPerNode?: boolean;
-  /**
-   * The controllers on the control planes whose metrics the workers may scrape.
-   * @default none
-   */
-  readonly controllers?: readonly ControllerName[];
+  /** Additional control plane ports that workers may reach, such as metrics ports. @default none */
+  readonly ports?: readonly Port[];
 }
 
 export function vpcProblems(props: VpcProps): Problem[] {
@@ -107,19 +88,15 @@ export function vpcProblems(props: VpcProps): Problem[] {
   return [
     ...identityProblems(props),
     ...problem(["availabilityZones"], zones.length === 0 && "list at least one zone"),
-    ...zones.flatMap((zone, index) => problem(["availabilityZones", index], zoneRule(zone))),
-    ...problem(
-      ["vpcCidr"],
-      vpcCidr && (existingVpc ? "an existing VPC has its own range; remove this" : vpcCidrRule(vpcCidr)),
-    ),
-    ...problem(
-      ["singleNatGateway"],
-      singleNatGateway && existingVpc && "an existing VPC has its own gateways; remove this",
-    ),
+    ...eachItem(["availabilityZones"], zones, zoneRule),
+    ...eachField({
+      vpcCidr: vpcCidr && (existingVpc ? "an existing VPC has its own range; remove this" : vpcCidrRule(vpcCidr)),
+      singleNatGateway: singleNatGateway && existingVpc && "an existing VPC has its own gateways; remove this",
+    }),
   ];
 }
 
-/** Makes a VPC, or reads the existing one. */
+/** Creates a VPC, or reads the existing one. */
 export function vpcFor(scope: Construct, props: VpcProps): OwnVpc | ExistingVpc {
   const zones = sortedUnique(props.availabilityZones);
   const { existingVpc, vpcCidr = DEFAULT_VPC_CIDR, singleNatGateway = false } = props;
@@ -153,7 +130,7 @@ export class Network extends Construct implements NodeNetwork, LoadBalancerNetwo
     const adminCidrs = sortedUnique(props.adminCidrs ?? []);
     checkProps(this, props, [
       ...vpcProblems(props),
-      ...(props.adminCidrs ?? []).flatMap((cidr, index) => problem(["adminCidrs", index], cidrRule()(cidr))),
+      ...eachItem(["adminCidrs"], props.adminCidrs, cidrRule()),
       ...problem(["adminCidrs"], adminRangeCountRule(adminCidrs.length, props.availabilityZones.length)),
       ...problem(
         ["existingVpc", "publicSubnetIds"],
@@ -189,7 +166,10 @@ export class Network extends Construct implements NodeNetwork, LoadBalancerNetwo
     return this.securityGroups.idOf("load-balancer");
   }
 
-  /** AWS refuses a second rule for one range, and a deployer inside an existing VPC shares its NAT address with the nodes. */
+  /**
+   * Omits egress ranges that are also admin ranges, because AWS rejects a second rule for one range. They coincide when
+   * a deployer inside an existing VPC shares its NAT address with the nodes.
+   */
   private egressBeyond(adminCidrs: readonly string[]): string {
     const ranges = this.vpc.egressCidrs;
     return this.vpc instanceof OwnVpc

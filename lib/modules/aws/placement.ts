@@ -1,16 +1,15 @@
 import type { Construct } from "constructs";
-import { placeNodes, type AwsNode } from "../../core/aws/nodes";
 import { mapValues } from "../../core/collections";
 import type { Nodes } from "../../core/nodes";
 import { hcl } from "../../terraform/expressions";
 import { condition, EACH_KEY, forEach } from "../../terraform/meta-arguments";
 import { Remembered } from "../../terraform/pins";
 import { Preflight } from "../../terraform/preflight";
-import { checkQuorum } from "./quorum";
+import { placeNodes, type AwsNode } from "./rules/nodes";
 
 /**
- * Each node's zone and role as they were at its creation, keyed by name. Its subnet and its volume both read the zone
- * from here, so a new zone moves nothing and a rebuilt node returns to its volume.
+ * Records each node's zone and role at its creation, keyed by name. The node's subnet and volume both use the recorded
+ * zone, so adding a zone moves nothing and a rebuilt node returns to its volume's zone.
  */
 export function rememberPlacement(scope: Construct, nodes: Nodes<AwsNode>, zones: readonly string[]): Remembered {
   const startingZones = placeNodes(nodes, zones);
@@ -38,9 +37,4 @@ export function rememberPlacement(scope: Construct, nodes: Nodes<AwsNode>, zones
       zone_is_stated: Boolean(availabilityZone),
     })),
   );
-}
-
-/** @deprecated Use `checkQuorum`, which also knows of removals and rebuilds. */
-export function refuseJointResize(scope: Construct, clusterName: string, nodes: Nodes<AwsNode>): void {
-  checkQuorum(scope, clusterName, nodes);
 }

@@ -1,14 +1,14 @@
 import { DataAwsInstances } from "@cdktf/provider-aws/lib/data-aws-instances";
 import type { Construct } from "constructs";
-import { instanceTypeOf, type AwsNode } from "../../core/aws/nodes";
 import { filterValues, fromKeys, mapValues } from "../../core/collections";
 import type { Nodes } from "../../core/nodes";
-import { releasedNames, type Protection } from "../../core/protection";
 import { hcl } from "../../terraform/expressions";
 import { EACH_KEY, EACH_VALUE, forEach } from "../../terraform/meta-arguments";
+import { releasedNames, type Protection } from "../../terraform/protection";
 import { QuorumCheck } from "../../terraform/quorum-check";
+import { instanceTypeOf, type AwsNode } from "./rules/nodes";
 
-/** Asks EC2 which control planes run, and which of them a change of type would stop. */
+/** Checks etcd's quorum by asking EC2 which control planes are running and which a change of type would stop. */
 export function checkQuorum(
   scope: Construct,
   clusterName: string,

@@ -3,11 +3,11 @@ import { IamPolicy } from "@cdktf/provider-aws/lib/iam-policy";
 import { IamRole } from "@cdktf/provider-aws/lib/iam-role";
 import { IamRolePolicyAttachment } from "@cdktf/provider-aws/lib/iam-role-policy-attachment";
 import { Construct } from "constructs";
-import { partitionOf } from "../../core/aws/regions";
-import type { ClusterIdentity } from "../../core/aws/tags";
 import { shorten } from "../../core/names";
 import { serviceTags } from "./identity";
 import { policyDocument, type Statement } from "./policies/document";
+import { partitionOf } from "./rules/regions";
+import type { ClusterIdentity } from "./rules/tags";
 
 const LONGEST_ROLE_NAME = 64;
 
@@ -20,7 +20,7 @@ export interface RoleProps extends ClusterIdentity {
   readonly trust: Statement;
 }
 
-/** An IAM role and its policies. Each policy is a managed one, as together they would pass the limit for inline ones. */
+/** An IAM role and its policies. The policies are managed, because together they would exceed the inline size limit. */
 export class Role extends Construct {
   readonly resource: IamRole;
   readonly attachments: IamRolePolicyAttachment[] = [];
@@ -51,12 +51,12 @@ export class Role extends Construct {
     return this.attach(scope, "attachment", policy.arn);
   }
 
-  /** Attaches one of AWS's own policies, such as `AmazonSSMManagedInstanceCore`. A name that is a token needs an `id`. */
+  /** Attaches an AWS managed policy, such as `AmazonSSMManagedInstanceCore`. Pass `id` if `name` is a token. */
   grantManaged(name: string, id = name): IamRolePolicyAttachment {
     return this.attach(this, id.replaceAll("/", "-"), `arn:${partitionOf(this.props.region)}:iam::aws:policy/${name}`);
   }
 
-  /** Makes the instance profile `<role>-profile`. */
+  /** Creates the instance profile `<role>-profile`. */
   instanceProfile(): IamInstanceProfile {
     return new IamInstanceProfile(this, "profile", {
       name: `${this.roleName}-profile`,

@@ -3,34 +3,21 @@ import { VpcSecurityGroupEgressRule } from "@cdktf/provider-aws/lib/vpc-security
 import { VpcSecurityGroupIngressRule } from "@cdktf/provider-aws/lib/vpc-security-group-ingress-rule";
 import type { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import { resourceName } from "../../core/aws/ids";
-import { CILIUM_METRICS_PORTS, METRICS_PORTS, type ControllerName } from "../../core/aws/metrics-ports";
-import { ownershipTagKey, type ClusterIdentity } from "../../core/aws/tags";
 import { EVERYWHERE } from "../../core/cidr";
 import { KUBERNETES_API_PORT, type Cni } from "../../core/kubernetes";
 import { NODE_ROLES, type ByRole, type NodeRole } from "../../core/nodes";
-import { KUBESPAN_PORT } from "../../core/talos/kubespan";
-import { NODE_PORTS } from "../../core/talos/node-ports";
-import { TALOS_API_PORT, TRUSTD_PORT, WORKER_TALOS_API_PORT } from "../../core/talos/ports";
+import { tcp, type Port } from "../../core/ports";
 import { EACH_VALUE, forEach } from "../../terraform/meta-arguments";
+import { KUBESPAN_PORT } from "../talos/kubespan";
+import { CNI_PORTS, TALOS_API_PORT, TRUSTD_PORT, WORKER_TALOS_API_PORT } from "../talos/ports";
 import { ec2Tags } from "./identity";
+import { resourceName } from "./rules/ids";
+import { NODE_PORTS } from "./rules/load-balancer";
+import { ownershipTagKey, type ClusterIdentity } from "./rules/tags";
 
 export type GroupName = NodeRole | "load-balancer";
 
-interface Traffic {
-  /** Part of the rule's address. */
-  readonly id: string;
-  /** AWS allows no apostrophe here. */
-  readonly label: string;
-  readonly protocol: "tcp" | "udp" | "icmp" | "-1";
-  readonly port?: number;
-  /** The end of a range that begins at `port`. */
-  readonly lastPort?: number;
-}
-
-const tcp = (id: string, label: string, port: number): Traffic => ({ id, label, protocol: "tcp", port });
-
-const EVERYTHING: Traffic = { id: "all", label: "All traffic", protocol: "-1" };
+const EVERYTHING: Port = { id: "all", label: "All traffic", protocol: "-1" };
 const KUBERNETES_API = tcp("kubernetes-api", "Kubernetes API", KUBERNETES_API_PORT);
 const TALOS_API = tcp("talos-api", "Talos API", TALOS_API_PORT);
 const WORKER_TALOS_API = tcp("worker-talos-api", "Talos API of the workers", WORKER_TALOS_API_PORT);
@@ -38,8 +25,8 @@ const NODE_TALOS_APIS = {
   ...tcp("node-talos-apis", "Talos API of each node", NODE_PORTS.first),
   lastPort: NODE_PORTS.last,
 };
-const KUBESPAN: Traffic = { id: "kubespan", label: "KubeSpan", protocol: "udp", port: KUBESPAN_PORT };
-const ICMP: Traffic = { id: "icmp", label: "Ping and path MTU discovery", protocol: "icmp", port: -1 };
+const KUBESPAN: Port = { id: "kubespan", label: "KubeSpan", protocol: "udp", port: KUBESPAN_PORT };
+const ICMP: Port = { id: "icmp", label: "Ping and path MTU discovery", protocol: "icmp", port: -1 };
 
 const CLUSTER_TRAFFIC = [
   KUBERNETES_API,
@@ -48,18 +35,11 @@ const CLUSTER_TRAFFIC = [
   ICMP,
 ];
 
-/** What workers may send to control planes. etcd and the Talos API stay closed to them, unless the CNI's needs are unknown. */
-const WORKER_TO_CONTROL_PLANE: Readonly<Record<Cni, readonly Traffic[]>> = {
-  cilium: [
-    ...CLUSTER_TRAFFIC,
-    { id: "cilium-vxlan", label: "Cilium VXLAN", protocol: "udp", port: 8472 },
-    tcp("cilium-health", "Cilium health checks", 4240),
-    tcp("hubble", "Hubble", 4244),
-    { ...tcp("cilium-metrics", "Cilium metrics", CILIUM_METRICS_PORTS.first), lastPort: CILIUM_METRICS_PORTS.last },
-  ],
-  flannel: [...CLUSTER_TRAFFIC, { id: "flannel-vxlan", label: "Flannel VXLAN", protocol: "udp", port: 4789 }],
-  none: [EVERYTHING],
-};
+/** Lists the control plane ports open to workers. etcd and the Talos API stay closed unless the CNI is unknown. */
+function workerPorts({ cni, ports = [], kubespan }: SecurityGroupsProps): Port[] {
+  const ofCluster = cni === "none" ? [EVERYTHING] : [...CLUSTER_TRAFFIC, ...CNI_PORTS[cni]];
+  return [...new Set([...ofCluster, ...ports, ...(kubespan ? [KUBESPAN] : [])])];
+}
 
 type Peer = { readonly referencedSecurityGroupId: string } | { readonly cidrIpv4: string };
 
@@ -69,14 +49,14 @@ export interface SecurityGroupsProps extends ClusterIdentity {
   readonly cni: Cni;
   readonly workerTalosApi: boolean;
   readonly kubespan?: boolean;
-  readonly controllers?: readonly ControllerName[];
+  readonly ports?: readonly Port[];
   readonly loadBalancer: boolean;
   readonly portPerNode?: boolean;
-  /** For a public load balancer, the ranges that nodes arrive from. Absent for an internal one. */
+  /** The nodes' source ranges for a public load balancer. The value is undefined for an internal one. */
   readonly egressCidrs?: string;
 }
 
-/** Groups for the load balancer, the control planes and the workers. Every rule is a resource with a description. */
+/** The load balancer, control plane and worker security groups. Each rule is its own resource with a description. */
 export class SecurityGroups extends Construct {
   readonly groups: ByRole<SecurityGroup> & { readonly "load-balancer"?: SecurityGroup };
   readonly rules: TerraformResource[] = [];
@@ -104,11 +84,7 @@ export class SecurityGroups extends Construct {
     this.connect("control-plane", "control-plane", EVERYTHING);
     this.connect("control-plane", "worker", EVERYTHING);
     this.connect("worker", "worker", EVERYTHING);
-    for (const traffic of WORKER_TO_CONTROL_PLANE[props.cni]) this.connect("worker", "control-plane", traffic);
-    for (const name of props.controllers ?? []) {
-      this.connect("worker", "control-plane", tcp(`${name}-metrics`, `Metrics of ${name}`, METRICS_PORTS[name]));
-    }
-    if (props.kubespan) this.connect("worker", "control-plane", KUBESPAN);
+    for (const traffic of workerPorts(props)) this.connect("worker", "control-plane", traffic);
     for (const role of NODE_ROLES) this.rule("to", role, EVERYTHING, "anywhere", { cidrIpv4: EVERYWHERE });
   }
 
@@ -120,13 +96,13 @@ export class SecurityGroups extends Construct {
 
   private group(name: GroupName, description: string): SecurityGroup {
     const { props } = this;
-    // The controllers open node ports in the one group of a node that carries the cluster's tag.
+    // The controllers open NodePorts in whichever of a node's security groups has the cluster's ownership tag.
     const own = name === "load-balancer" ? {} : { [ownershipTagKey(props.clusterName)]: "owned" };
     return new SecurityGroup(this, name, {
       name: resourceName(props.clusterName, name, 255),
       description,
       vpcId: props.vpcId,
-      // Rules that a controller added would otherwise hold up the deletion.
+      // Rules that a controller added would otherwise block the group's deletion.
       revokeRulesOnDelete: true,
       tags: ec2Tags(props, name, own),
     });
@@ -148,26 +124,20 @@ export class SecurityGroups extends Construct {
     }
   }
 
-  private forward(target: NodeRole, traffic: Traffic): void {
+  private forward(target: NodeRole, traffic: Port): void {
     this.rule("to", "load-balancer", traffic, target, { referencedSecurityGroupId: this.idOf(target) });
     this.connect("load-balancer", target, traffic);
   }
 
-  private connect(source: GroupName, target: GroupName, traffic: Traffic): void {
+  private connect(source: GroupName, target: GroupName, traffic: Port): void {
     this.rule("from", target, traffic, source, { referencedSecurityGroupId: this.idOf(source) });
   }
 
-  private rule(
-    direction: "from" | "to",
-    group: GroupName,
-    traffic: Traffic,
-    peerName: string,
-    peer: Peer,
-  ): TerraformResource {
-    const Rule = direction === "from" ? VpcSecurityGroupIngressRule : VpcSecurityGroupEgressRule;
-    const rule = new Rule(this, `${group}_${traffic.id}_${direction}_${peerName.replace(/\W/g, "-")}`, {
+  private rule(way: "from" | "to", group: GroupName, traffic: Port, peerName: string, peer: Peer): TerraformResource {
+    const Rule = way === "from" ? VpcSecurityGroupIngressRule : VpcSecurityGroupEgressRule;
+    const rule = new Rule(this, `${group}_${traffic.id}_${way}_${peerName.replace(/\W/g, "-")}`, {
       securityGroupId: this.idOf(group),
-      description: `${traffic.label} ${direction} ${peerName}`,
+      description: `${traffic.label} ${way} ${peerName}`,
       ipProtocol: traffic.protocol,
       fromPort: traffic.port,
       toPort: traffic.lastPort ?? traffic.port,

@@ -4,15 +4,15 @@ import { SqsQueue, type SqsQueueConfig } from "@cdktf/provider-aws/lib/sqs-queue
 import { SqsQueuePolicy } from "@cdktf/provider-aws/lib/sqs-queue-policy";
 import type { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
-import type { ClusterIdentity } from "../../core/aws/tags";
 import { mapValues } from "../../core/collections";
 import { shorten } from "../../core/names";
-import type { Protection } from "../../core/protection";
 import { hcl } from "../../terraform/expressions";
 import { condition } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
+import type { Protection } from "../../terraform/protection";
 import { identityProblems, serviceTags } from "./identity";
 import { policyDocument } from "./policies/document";
+import type { ClusterIdentity } from "./rules/tags";
 
 const DAY_SECONDS = 86400;
 
@@ -21,10 +21,10 @@ export interface SqsProps extends ClusterIdentity {
   readonly protection?: Pick<Protection, "enabled">;
 }
 
-/** A queue cannot be renamed. Terraform would delete it with its messages, and make another. */
+/** Guards a queue's name, because Terraform would rename a queue by deleting it together with its messages. */
 function named(name: string, { protection }: SqsProps): Pick<SqsQueueConfig, "name" | "lifecycle"> {
   if (protection?.enabled === false) return { name };
-  // Terraform evaluates this after a failed creation too.
+  // `try` is needed because Terraform also evaluates the postcondition after a failed creation.
   const deployed = hcl`try(self.name, ${name})`;
   const keepsName = condition(
     hcl`${deployed} == ${name}`,
@@ -69,12 +69,12 @@ const INTERRUPTIONS = {
   reservation: ["aws.ec2", "EC2 Capacity Reservation Instance Interruption Warning"],
 } as const;
 
-/** The queue `<cluster>-interruptions`, and the event rules that tell it of instances about to be taken away. */
+/** The queue `<cluster>-interruptions`, and the EventBridge rules that send it instance interruption events. */
 export class InterruptionQueue extends Construct {
   readonly queue: SqsQueue;
   readonly queueName: string;
   readonly rules: Readonly<Record<string, CloudwatchEventRule>>;
-  /** What must exist for events to arrive. */
+  /** The resources that must exist before events reach the queue. */
   readonly delivery: readonly ITerraformDependable[];
 
   constructor(scope: Construct, id: string, props: SqsProps) {
@@ -84,7 +84,7 @@ export class InterruptionQueue extends Construct {
     this.queueName = `${props.clusterName}-interruptions`;
     this.queue = new SqsQueue(this, "Resource", {
       name: this.queueName,
-      // A spot instance is gone two minutes after its notice.
+      // Retention is short, because a spot instance is gone two minutes after its notice.
       messageRetentionSeconds: 300,
       sqsManagedSseEnabled: true,
       tags,

@@ -2,12 +2,12 @@ import { IamAccessKey } from "@cdktf/provider-aws/lib/iam-access-key";
 import { IamUser } from "@cdktf/provider-aws/lib/iam-user";
 import { IamUserPolicy } from "@cdktf/provider-aws/lib/iam-user-policy";
 import { Construct } from "constructs";
-import type { ClusterIdentity } from "../../core/aws/tags";
 import { dnsLabelRule, shorten } from "../../core/names";
 import { problem } from "../../core/problems";
 import { checkProps } from "../../terraform/props";
 import { identityProblems, serviceTags } from "./identity";
 import { policyDocument, type Statement } from "./policies/document";
+import type { ClusterIdentity } from "./rules/tags";
 
 const LONGEST_USER_NAME = 64;
 
@@ -21,7 +21,7 @@ export interface ControllerUserProps extends ClusterIdentity {
 export class ControllerUser extends Construct {
   readonly resource: IamUser;
   readonly policy: IamUserPolicy;
-  /** Exists only while the user has its rights. */
+  /** The access key, which is created after the user's policy and destroyed before it. */
   readonly key: IamAccessKey;
 
   constructor(scope: Construct, id: string, props: ControllerUserProps) {

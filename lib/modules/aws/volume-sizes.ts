@@ -2,19 +2,19 @@ import { DataAwsEbsVolume } from "@cdktf/provider-aws/lib/data-aws-ebs-volume";
 import { DataAwsEbsVolumes } from "@cdktf/provider-aws/lib/data-aws-ebs-volumes";
 import { Construct } from "constructs";
 import { filterValues } from "../../core/collections";
-import { dataVolumeName, type Protection } from "../../core/protection";
 import { hcl } from "../../terraform/expressions";
 import { condition, EACH_KEY, forEach } from "../../terraform/meta-arguments";
 import { Preflight } from "../../terraform/preflight";
+import { dataVolumeName, type Protection } from "../../terraform/protection";
 import { TerraformData } from "../../terraform/providers/terraform-data";
 
 export interface VolumeSizesProps {
   readonly clusterName: string;
-  /** The volumes are tagged with the name `<cluster>-<node>-<kind>`. */
+  /** The kind of volume, which appears in its Name tag: `<cluster>-<node>-<kind>`. */
   readonly kind: "root" | "data";
-  /** In GiB, by node name. */
+  /** The sizes in GiB, by node name. */
   readonly sizes: Readonly<Record<string, number>>;
-  /** A volume that may be rebuilt may come back smaller. */
+  /** The protection settings. A volume that is listed for a rebuild may shrink. */
   readonly protection?: Protection;
 }
 

@@ -9,27 +9,27 @@ import { Subnet } from "@cdktf/provider-aws/lib/subnet";
 import { Vpc } from "@cdktf/provider-aws/lib/vpc";
 import type { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
-import { zoneRanges } from "../../core/aws/subnets";
-import { ownershipTagKey, type ClusterIdentity } from "../../core/aws/tags";
 import { EVERYWHERE } from "../../core/cidr";
 import { fromKeys, mapValues } from "../../core/collections";
 import { hcl } from "../../terraform/expressions";
 import { condition, EACH_KEY, forEach } from "../../terraform/meta-arguments";
 import { Remembered } from "../../terraform/pins";
 import { ec2Tags } from "./identity";
+import { zoneRanges } from "./rules/network";
+import { ownershipTagKey, type ClusterIdentity } from "./rules/tags";
 
-/** What the rest of a cluster needs to know about its VPC, whoever owns it. */
+/** The VPC details that the rest of a cluster needs, whether the VPC is created or already exists. */
 export interface VpcLayout {
   readonly vpcId: string;
-  /** By zone. */
+  /** The IDs of the private subnets, by zone. */
   readonly privateSubnetIds: Readonly<Record<string, string>>;
-  /** By zone. Empty when an existing VPC offers none. */
+  /** The IDs of the public subnets, by zone. The map is empty if an existing VPC lists none. */
   readonly publicSubnetIds: Readonly<Record<string, string>>;
-  /** An expression for the ranges that nodes reach the internet from, as a map whose keys are known while planning. */
+  /** An expression for the nodes' public source ranges, as a map whose keys are known at plan time. */
   readonly egressCidrs: string;
-  /** What must exist before a public load balancer can. */
+  /** The resources that must exist before a public load balancer can be created. */
   readonly internetAccess: readonly ITerraformDependable[];
-  /** What must exist before a node can reach the internet. */
+  /** The resources that must exist before a node can reach the internet. */
   readonly routing: readonly ITerraformDependable[];
 }
 
@@ -44,7 +44,7 @@ export class OwnVpc extends Construct implements VpcLayout {
   readonly resource: Vpc;
   readonly privateSubnets: Readonly<Record<string, Subnet>>;
   readonly publicSubnets: Readonly<Record<string, Subnet>>;
-  /** One block, keyed by zone. */
+  /** The NAT gateways, as one `for_each` resource keyed by zone. */
   readonly natGateways: NatGateway;
   readonly vpcId: string;
   readonly privateSubnetIds: Readonly<Record<string, string>>;
@@ -66,7 +66,7 @@ export class OwnVpc extends Construct implements VpcLayout {
       tags: ec2Tags(props, "vpc"),
     });
     this.vpcId = this.resource.id;
-    // Adopting the default group with no rules closes it.
+    // Adopting the default security group without rules removes its rules, so it allows no traffic.
     new DefaultSecurityGroup(this, "default", { vpcId: this.vpcId, tags: ec2Tags(props, "default") });
     this.publicSubnets = this.subnets("public", "kubernetes.io/role/elb");
     this.privateSubnets = this.subnets("private", "kubernetes.io/role/internal-elb");
@@ -110,7 +110,7 @@ export class OwnVpc extends Construct implements VpcLayout {
     );
   }
 
-  /** The first zone at creation. The gateway stays there, and keeps its address, when zones are added. */
+  /** Returns the zone that was first at creation, so the gateway stays there with its address when zones are added. */
   private singleNatZone(): string {
     const { zones } = this.props;
     const kept = new Remembered(this, "nat_zone", zones[0], [

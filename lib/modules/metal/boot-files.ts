@@ -1,18 +1,18 @@
 import { Construct } from "constructs";
-import { inventoryProblems } from "../../core/metal/inventory";
 import { clusterNameRule } from "../../core/names";
-import { problem } from "../../core/problems";
-import { extensionRule, schematicYaml } from "../../core/talos/schematic";
+import { eachItem, problem } from "../../core/problems";
 import { talosVersionRule } from "../../core/versions";
 import { checkProps } from "../../terraform/props";
 import { StackFiles } from "../../terraform/stack-files";
+import { extensionRule, schematicYaml } from "../talos/schematic";
+import { inventoryProblems } from "./inventory";
 import { inventoryPage, type Site } from "./inventory-page";
 import { dnsmasqConfig, IPXE_SCRIPT, ipxeScript } from "./network-boot";
 
-/** Plain values only: the files are written before Terraform runs. */
+/** The props must be plain values, not tokens, because the files are written before Terraform runs. */
 export type BootFilesProps = Site;
 
-/** What it takes to boot the servers into maintenance mode, as files beside the stack. */
+/** Writes the files that boot the servers into maintenance mode into the stack's folder. */
 export class BootFiles extends Construct {
   constructor(scope: Construct, id: string, props: BootFilesProps) {
     super(scope, id);
@@ -20,7 +20,7 @@ export class BootFiles extends Construct {
     checkProps(this, props, [
       ...problem(["clusterName"], clusterNameRule(clusterName)),
       ...problem(["talosVersion"], talosVersionRule(props.talosVersion)),
-      ...extensions.flatMap((name, index) => problem(["extensions", index], extensionRule(name))),
+      ...eachItem(["extensions"], extensions, extensionRule),
       ...problem(["nodes"], Object.keys(props.nodes).length === 0 && "is empty; list the servers"),
       ...inventoryProblems(props),
     ]);

@@ -1,25 +1,21 @@
 import { hostOf } from "../../core/cidr";
 import { sortedEntries } from "../../core/collections";
 import { KUBERNETES_API_PORT } from "../../core/kubernetes";
-import { dnsServersOf, normalMac } from "../../core/lan";
-import { describeDisk } from "../../core/metal/disks";
-import { bondModeOf, bootAddressOf, type Inventory, type Pxe } from "../../core/metal/inventory";
-import { assetUrl, pxeScriptUrl, type TalosImage } from "../../core/talos/assets";
-import { TALOS_API_PORT, TRUSTD_PORT } from "../../core/talos/ports";
-import { IMAGE_FACTORY_HOST, schematicId } from "../../core/talos/schematic";
 import { bareVersion } from "../../core/versions";
+import { describeDisk } from "../talos/disks";
+import { dnsServersOf, normalMac } from "../talos/lan";
+import { TALOS_API_PORT, TRUSTD_PORT } from "../talos/ports";
+import { assetUrl, IMAGE_FACTORY_HOST, pxeScriptUrl, schematicId, type TalosImage } from "../talos/schematic";
+import { bondModeOf, bootAddressOf, type Inventory, type Pxe } from "./inventory";
 import { INITRAMFS, IPXE_BINARIES, IPXE_SCRIPT, KERNEL, TFTP_ROOT } from "./network-boot";
 
 export interface Site extends Inventory, TalosImage {
   readonly clusterName: string;
-  /**
-   * Further lines for the inventory page.
-   * @default none
-   */
+  /** Further lines for the inventory page. @default none */
   readonly notes?: Readonly<Record<string, string>>;
 }
 
-/** Keeps Markdown from reading anything into a user's text. */
+/** Escapes a user's text, so that Markdown does not interpret it. */
 const plain = (text: string): string => text.replace(/[\\`*_[\]<>|&~#!]/g, "\\$&").replace(/\s+/g, " ");
 
 const shell = (...commands: string[]): string => ["```sh", ...commands, "```"].join("\n");
@@ -102,7 +98,7 @@ function checklist(site: Site): string {
   );
 }
 
-/** The page for whoever racks and boots the servers. */
+/** Returns the Markdown page for the person who racks and boots the servers. */
 export function inventoryPage(site: Site): string {
   const { clusterName, extensions = [] } = site;
   const register = [

@@ -1,11 +1,9 @@
 import { hostOf, netmaskOf, networkOf } from "../../core/cidr";
 import { sortedEntries } from "../../core/collections";
-import { dnsServersOf, normalMac } from "../../core/lan";
-import { bootAddressOf, type Inventory, type Pxe } from "../../core/metal/inventory";
-import type { TalosImage } from "../../core/talos/assets";
 import { minorOf } from "../../core/versions";
-
-/** The texts that take a server from its firmware, through iPXE, to Talos in maintenance mode. */
+import { dnsServersOf, normalMac } from "../talos/lan";
+import type { TalosImage } from "../talos/schematic";
+import { bootAddressOf, type Inventory, type Pxe } from "./inventory";
 
 export const TFTP_ROOT = "/srv/tftp";
 export const IPXE_SCRIPT = "boot.ipxe";
@@ -13,14 +11,14 @@ export const IPXE_BINARIES = { bios: "undionly.kpxe", uefi: "ipxe.efi" } as cons
 export const KERNEL = "kernel-amd64";
 export const INITRAMFS = "initramfs-amd64.xz";
 
-/** Each kind of firmware, by its number in DHCP and its name in dnsmasq. x86-64 UEFI goes by two numbers. */
+/** The firmware types, each with its DHCP architecture number and dnsmasq name. x86-64 UEFI has two numbers. */
 const FIRMWARE = [
   { arch: 0, service: "x86PC", kind: "bios" },
   { arch: 7, service: "x86-64_EFI", kind: "uefi" },
   { arch: 9, service: "BC_EFI", kind: "uefi" },
 ] as const;
 
-/** The command line of Talos's own metal images. Talos refuses to start without the first three. */
+/** Returns the kernel arguments of Talos's own metal images. Talos refuses to start without the first three. */
 function kernelArguments({ talosVersion }: TalosImage): string[] {
   return [
     ...["talos.platform=metal", "slab_nomerge", "pti=on"],
@@ -30,12 +28,12 @@ function kernelArguments({ talosVersion }: TalosImage): string[] {
   ];
 }
 
-/** Without a mirror, iPXE looks for the kernel and the initramfs beside the script. */
+/** Returns the iPXE script. Without a mirror, iPXE looks for the kernel and the initramfs beside the script. */
 export function ipxeScript(image: TalosImage, mirrorUrl?: string): string {
   const folder = mirrorUrl ? mirrorUrl.replace(/\/*$/, "/") : "";
   return [
     "#!ipxe",
-    // iPXE hands the kernel every image that it holds, also those of an earlier attempt.
+    // The images of an earlier attempt are freed, because iPXE passes every loaded image to the kernel.
     "imgfree",
     // Under UEFI, older builds of iPXE pass the initramfs on only if the command line names it.
     `kernel ${folder}${KERNEL} initrd=${INITRAMFS} ${kernelArguments(image).join(" ")}`,

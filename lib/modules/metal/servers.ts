@@ -1,28 +1,25 @@
 import { Construct } from "constructs";
 import { hostOf } from "../../core/cidr";
 import { mapValues, sortedEntries } from "../../core/collections";
-import { describeDisk } from "../../core/metal/disks";
-import { bootAddressOf, inventoryProblems, type Inventory } from "../../core/metal/inventory";
-import { dataVolumeName, type Protection } from "../../core/protection";
 import { hcl, literal } from "../../terraform/expressions";
 import { Guard, NameGuard } from "../../terraform/guard";
 import { forEach } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
+import { dataVolumeName, type Protected } from "../../terraform/protection";
 import { TerraformData } from "../../terraform/providers/terraform-data";
+import { describeDisk } from "../talos/disks";
+import { bootAddressOf, inventoryProblems, type Inventory } from "./inventory";
 
-export interface ServersProps extends Inventory {
-  /** @default on */
-  readonly protection?: Protection;
-}
+export interface ServersProps extends Inventory, Protected {}
 
 /**
- * Terraform's record of physical servers. Replacing a record says that the server is back in maintenance mode and needs
- * its config again. Destroying one does nothing to the server.
+ * Terraform's record of physical servers. Replacing a record means that the server is back in maintenance mode and
+ * needs its config again. Destroying a record does nothing to the server.
  */
 export class Servers extends Construct {
-  /** One block, keyed by node name. */
+  /** The servers' records, as one resource keyed by node name. */
   readonly resource: TerraformData;
-  /** By node name, for `TalosCluster`. */
+  /** The machines to pass to `TalosCluster`, keyed by node name. */
   readonly machines: Readonly<
     Record<string, { readonly address: string; readonly maintenanceAddress: string; readonly id: string }>
   >;

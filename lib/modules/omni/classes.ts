@@ -1,31 +1,24 @@
 import { Construct } from "constructs";
 import { mapValues, sortedEntries } from "../../core/collections";
 import { clusterNameRule } from "../../core/names";
-import { CONTROL_PLANES, omniEndpointRule, workerSetNameRule } from "../../core/omni/rules";
-import {
-  areDisjoint,
-  classId,
-  machineClassesYaml,
-  OWNER_LABEL,
-  selectorOf,
-  type MachineLabels,
-} from "../../core/omni/template";
 import { patternRule, problem, under, type Problem } from "../../core/problems";
 import { EACH_VALUE, forEach } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
 import { TerraformData } from "../../terraform/providers/terraform-data";
 import { StackFiles } from "../../terraform/stack-files";
 import { DELETE_CLASS, onCreate, onDestroy, REFUSE_FOREIGN_CLUSTER } from "./omnictl";
+import { CONTROL_PLANES, omniEndpointRule, workerSetNameRule } from "./rules";
+import { areDisjoint, classId, machineClassesYaml, OWNER_LABEL, selectorOf, type MachineLabels } from "./template";
 
 export interface OmniClassesProps {
-  /** As in `https://acme.omni.siderolabs.io`. */
+  /** The URL of Omni, such as `https://acme.omni.siderolabs.io`. */
   readonly endpoint: string;
   readonly clusterName: string;
-  /** Labels the cluster in Omni. The first deploy fails if a cluster of this name has another owner, or none. */
+  /** The cluster's owner label in Omni. The first deploy fails if a cluster of this name exists without it. */
   readonly owner: string;
   /** The labels of the control planes' machines. One of them should name the cluster. */
   readonly controlPlanes: MachineLabels;
-  /** The labels of each set of workers, by name. No machine may fit two classes. */
+  /** The labels of each set of workers, keyed by set name. No machine may match two classes. */
   readonly workers: Readonly<Record<string, MachineLabels>>;
 }
 
@@ -47,7 +40,7 @@ function classProblems({ controlPlanes, workers }: OmniClassesProps): Problem[] 
     ...sortedEntries(workers).flatMap(([name, labels], index) => {
       const rival = classes.slice(0, index + 1).find(([, other]) => !areDisjoint(labels, other));
       const overlap = rival && `could take the machines of ${rival[0]}; give the two a label that differs`;
-      return under(["workers", name], [...problem([], workerSetNameRule(name) ?? overlap), ...labelProblems(labels)]);
+      return under(["workers", name], problem([], workerSetNameRule(name) ?? overlap), labelProblems(labels));
     }),
   ];
 }
@@ -57,9 +50,9 @@ function classProblems({ controlPlanes, workers }: OmniClassesProps): Problem[] 
  * once the cluster's name is known to be free, and their class is deleted after them.
  */
 export class OmniClasses extends Construct {
-  /** One block, keyed by machine set. */
+  /** The machine classes, as one resource keyed by machine set. */
   readonly resource: TerraformData;
-  /** The path of the classes' YAML, from the stack's folder. */
+  /** The path of the classes' YAML file, relative to the stack's folder. */
   readonly file: string;
 
   constructor(

@@ -1,38 +1,30 @@
 import { Construct } from "constructs";
 import { mapValues, sortedUnique } from "../../core/collections";
-import { omniPatchRule } from "../../core/omni/rules";
-import { clusterTemplateYaml, LAST_WEIGHT, selectorOf, type MachineSet } from "../../core/omni/template";
-import { problem, under, type Problem } from "../../core/problems";
-import type { Protection } from "../../core/protection";
-import { extensionRule } from "../../core/talos/schematic";
-import { kubernetesVersionRule, runsOnTalosRule, talosVersionRule } from "../../core/versions";
+import { concealed, eachEntry, eachItem, problem, under, type Problem } from "../../core/problems";
+import { versionProblems } from "../../core/versions";
 import { hcl } from "../../terraform/expressions";
 import { MaskedPatches } from "../../terraform/masked-patches";
 import { EACH_VALUE, forEach, type Dependent } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
+import type { Protected } from "../../terraform/protection";
 import { TerraformData } from "../../terraform/providers/terraform-data";
 import { StackFiles } from "../../terraform/stack-files";
+import { extensionRule } from "../talos/schematic";
 import { OmniApi } from "./api";
 import { selectorWordRule, type OmniClasses } from "./classes";
-import {
-  DELETE_CLUSTER,
-  DELETE_MACHINE_SET,
-  DELETE_TERMINATED,
-  onCreate,
-  onDestroy,
-  REFUSE_DROPPED_CONTROL_PLANES,
-  SYNC,
-} from "./omnictl";
+import * as omnictl from "./omnictl";
+import { omniPatchRule } from "./rules";
+import { clusterTemplateYaml, LAST_WEIGHT, selectorOf, type MachineSet } from "./template";
 
-/** `dependsOn` has the machines, which Omni must let go of before they are destroyed. */
-export interface OmniClusterProps extends Dependent {
+/** `dependsOn` must list the machines, because Omni has to release them before they are destroyed. */
+export interface OmniClusterProps extends Dependent, Protected {
   readonly classes: OmniClasses;
-  /** Changing either version is an upgrade, which Omni performs. */
+  /** The Talos version. Changing it or `kubernetesVersion` makes Omni perform an upgrade. */
   readonly talosVersion: string;
   readonly kubernetesVersion: string;
-  /** `names` has each control plane's `Name` label. */
+  /** The machine set of the control planes. `names` lists each control plane's `Name` label. */
   readonly controlPlane: MachineSet & { readonly names: readonly string[] };
-  /** One for each of the classes' sets of workers. */
+  /** The workers' machine sets, one for each set of workers in `classes`. */
   readonly workers: Readonly<Record<string, MachineSet>>;
   /**
    * A token for a list of patches that are applied last and kept out of the stack's files.
@@ -40,47 +32,37 @@ export interface OmniClusterProps extends Dependent {
    */
   readonly secretPatches?: string;
   /**
-   * A token for a list of the ids of machines that are gone for good. Each sync first deletes them from Omni.
+   * A token for the list of ids of permanently terminated machines. Each sync first deletes them from Omni.
    * @default none
    */
   readonly terminatedMachines?: string;
-  /** @default on */
-  readonly protection?: Protection;
 }
 
 function setProblems({ patches = [], extensions = [] }: MachineSet): Problem[] {
   return [
-    ...patches
-      .flatMap((list, place) =>
-        list.flatMap((patch, index) => problem(["patches", place, index], omniPatchRule(patch))),
-      )
-      .map((found) => ({ ...found, conceal: true })),
-    ...extensions.flatMap((name, index) => problem(["extensions", index], extensionRule(name))),
+    ...patches.flatMap((list, place) => concealed(eachItem(["patches", place], list, omniPatchRule))),
+    ...eachItem(["extensions"], extensions, extensionRule),
   ];
 }
 
 function clusterProblems(props: OmniClusterProps): Problem[] {
-  const { talosVersion, kubernetesVersion, controlPlane, workers } = props;
+  const { controlPlane, workers } = props;
   const [sets, classes] = [workers, props.classes.props.workers].map((map) =>
     sortedUnique(Object.keys(map)).join(", "),
   );
   return [
-    ...problem(["talosVersion"], talosVersionRule(talosVersion)),
-    ...problem(
-      ["kubernetesVersion"],
-      kubernetesVersionRule(kubernetesVersion) ?? runsOnTalosRule(talosVersion)(kubernetesVersion),
-    ),
+    ...versionProblems(props),
     ...problem(
       ["controlPlane", "names"],
       controlPlane.names.length === 0 ? "list at least one" : controlPlane.names.map(selectorWordRule).find(Boolean),
     ),
     ...under(["controlPlane"], setProblems(controlPlane)),
     ...problem(["workers"], sets !== classes && `must have the names of the classes' workers: ${classes || "none"}`),
-    ...Object.entries(workers).flatMap(([name, set]) => under(["workers", name], setProblems(set))),
+    ...eachEntry(["workers"], workers, (set) => setProblems(set)),
   ];
 }
 
-/** An expression for the template with `secrets` at the end of every machine set's patches, or "" if there are none. */
+/** Returns an expression for the template with `secrets` added last to each set's patches, or "" without secrets. */
 function withSecrets(template: string, secrets: string): string {
   const documents = hcl`[for text in split("\\n---\\n", trimsuffix(${template}, "\\n")) : yamldecode(format("%s\\n", text))]`;
   const more = hcl`[for index, patch in ${secrets} : { idOverride = format("%d-%s-%03d", ${LAST_WEIGHT}, set.machineClass.name, index), inline = patch }]`;
@@ -91,14 +73,14 @@ function withSecrets(template: string, secrets: string): string {
 
 /** A cluster that Omni forms from the machines of its classes. Terraform needs `sh` and `omnictl` for it. */
 export class OmniCluster extends Construct {
-  /** Destroying it deletes the cluster. */
+  /** The resource that deletes the cluster from Omni when it is destroyed. */
   readonly resource: TerraformData;
-  /** One block, keyed by set of workers. Destroying one takes its machines out of the cluster. */
+  /** The workers' machine sets, keyed by name. Destroying a set removes its machines from the cluster. */
   readonly machineSets: TerraformData;
-  /** Replaced, and so run again, when the classes or the template change. */
+  /** The template sync, which is replaced, and so runs again, when the classes or the template change. */
   readonly sync: TerraformData;
   readonly api: OmniApi;
-  /** The path of the template, from the stack's folder. */
+  /** The path of the cluster template, relative to the stack's folder. */
   readonly file: string;
 
   constructor(
@@ -114,13 +96,13 @@ export class OmniCluster extends Construct {
     const template = clusterTemplateYaml({ ...props, clusterName, owner, controlPlane: { ...controlPlane, size } });
     this.file = StackFiles.of(this).add(`${clusterName}/cluster-template.yaml`, template);
 
-    // The sync that drops a set runs after its machines are gone, which is too late for Omni to drain them.
+    // Each set deletes itself on destroy. The sync runs after its machines are gone, too late to drain them.
     this.machineSets = forEach(
       new TerraformData(
         this,
         "workers",
         { input: EACH_VALUE },
-        { dependsOn: [classes.resource, ...machines], provisioners: [onDestroy(DELETE_MACHINE_SET)] },
+        { dependsOn: [classes.resource, ...machines], provisioners: [omnictl.onDestroy(omnictl.DELETE_MACHINE_SET)] },
       ),
       mapValues(workers, (labels, name) => ({
         OMNI_ENDPOINT: endpoint,
@@ -134,7 +116,7 @@ export class OmniCluster extends Construct {
       { input: { OMNI_ENDPOINT: endpoint, CLUSTER: clusterName } },
       {
         dependsOn: [this.machineSets],
-        provisioners: [onDestroy(DELETE_CLUSTER)],
+        provisioners: [omnictl.onDestroy(omnictl.DELETE_CLUSTER)],
         lifecycle: { preventDestroy: props.protection?.enabled ?? true },
       },
     );
@@ -157,13 +139,13 @@ export class OmniCluster extends Construct {
     ];
     const masked = secretPatches && new MaskedPatches(this, "masked", secretPatches).patches;
     const provisioners = [
-      onCreate(REFUSE_DROPPED_CONTROL_PLANES, { OMNI_ENDPOINT: endpoint, DROPPED: dropped.join(",") }),
-      onCreate(DELETE_TERMINATED, {
+      omnictl.onCreate(omnictl.REFUSE_DROPPED_CONTROL_PLANES, { OMNI_ENDPOINT: endpoint, DROPPED: dropped.join(",") }),
+      omnictl.onCreate(omnictl.DELETE_TERMINATED, {
         OMNI_ENDPOINT: endpoint,
         TERMINATED: terminatedMachines ? hcl`join(" ", ${terminatedMachines})` : "",
         DISCONNECTED: `${selectorOf(this.inCluster)},omni.sidero.dev/disconnected`,
       }),
-      onCreate(SYNC, {
+      omnictl.onCreate(omnictl.SYNC, {
         OMNI_ENDPOINT: endpoint,
         CLASSES: classes.file,
         TEMPLATE: this.file,
@@ -171,7 +153,7 @@ export class OmniCluster extends Construct {
         TEMPLATE_WITH_MASKS: masked ? withSecrets(template, masked) : "",
       }),
     ];
-    // The texts themselves, so that a plan shows what changes in Omni.
+    // The triggers hold the files' full text, so that a plan shows what will change in Omni.
     const triggers = {
       classes: hcl`file(${classes.file})`,
       template,

@@ -2,7 +2,7 @@ import type { LocalExecProvisioner } from "cdktf";
 import { hcl, literal } from "../../terraform/expressions";
 
 /**
- * All that is run. The scripts are constants, and values reach them as environment variables or arguments. omnictl
+ * Builds a shell script. Every script is a constant, and values reach it as environment variables or arguments. omnictl
  * takes its credentials from the environment that Terraform runs in.
  */
 
@@ -10,7 +10,7 @@ const script = (...lines: string[]): string => literal(["set -eu", ...lines].joi
 
 const IDS = "--output 'jsonpath={.metadata.id}'";
 
-/** A sync would take over a cluster of the same name, and its classes would take our machines. */
+/** Fails if another owner has a cluster of this name. A sync would take it over, and its classes our machines. */
 export const REFUSE_FOREIGN_CLUSTER = script(
   `all=$(omnictl get clusters ${IDS})`,
   `ours=$(omnictl get clusters --selector "$OWNED" ${IDS})`,
@@ -20,7 +20,10 @@ export const REFUSE_FOREIGN_CLUSTER = script(
   "fi",
 );
 
-/** Told to shrink a control plane, Omni drops its oldest machine unless it already knows another to be dead. */
+/**
+ * Fails if Omni still has an undeclared control plane. When told to shrink the control plane, Omni removes the oldest
+ * machine unless it already knows that another is dead.
+ */
 export const REFUSE_DROPPED_CONTROL_PLANES = script(
   `dropped=$(omnictl get machinestatus --selector "$DROPPED" ${IDS})`,
   "for id in $dropped; do",
@@ -29,7 +32,7 @@ export const REFUSE_DROPPED_CONTROL_PLANES = script(
   'test -z "$dropped"',
 );
 
-/** Takes the endpoint and two selectors, and answers as a program of the `external` provider. */
+/** Prints the machines that match two selectors, for the `external` provider. The endpoint is the first argument. */
 export const PRINT_MACHINES = script(
   'export OMNI_ENDPOINT="$1"',
   `list() { omnictl get machinestatus --selector "$1" --output 'jsonpath={.metadata.id}{.spec.platformmetadata.instanceid}'; }`,
@@ -40,8 +43,8 @@ export const PRINT_MACHINES = script(
 );
 
 /**
- * Omni starts no upgrade while a machine of the cluster is disconnected. One that may come back is only reported, since
- * the sync may be what undoes a failed upgrade.
+ * Deletes terminated machines, because Omni starts no upgrade while a machine of the cluster is disconnected. A machine
+ * that may come back only causes a warning, since the sync may be what undoes a failed upgrade.
  */
 export const DELETE_TERMINATED = script(
   'for id in $TERMINATED; do omnictl delete link "$id"; done',
@@ -58,8 +61,9 @@ const APPLY_CLASSES = 'omnictl apply --file "$CLASSES"';
 const SYNC_TEMPLATE = 'omnictl cluster template sync --file "$TEMPLATE"';
 
 /**
- * An error quotes the part of a patch that cannot be decoded. So a template with secrets is validated in silence, and the
- * reason for a failure comes from its masked copy. Omni may know fewer keys than its client, so its error is cut short.
+ * Validates and syncs the template. Errors quote the part of a patch that cannot be decoded, so a template with secrets
+ * is validated silently, and the reason for a failure comes from its masked copy. The Omni server may know fewer keys
+ * than omnictl, so the server's error is truncated.
  */
 export const SYNC = script(
   'if [ -z "$TEMPLATE_WITH_SECRETS" ]; then',
@@ -83,14 +87,14 @@ export const SYNC = script(
   'exit "$status"',
 );
 
-/** Takes the endpoint and the cluster, and answers as a program of the `external` provider. */
+/** Prints a kubeconfig for the `external` provider. The arguments are the endpoint and the cluster's name. */
 export const PRINT_KUBECONFIG = script(
   ...TEMPORARY_FOLDER,
   'OMNI_ENDPOINT="$1" omnictl kubeconfig "$folder/kubeconfig" --cluster "$2" --service-account --user terraform --ttl 24h --merge=false >&2',
   `printf '{"kubeconfig":"%s"}' "$(base64 < "$folder/kubeconfig" | tr -d '\\n')"`,
 );
 
-/** Omni would wait for ever to reset the machines that a scale-down has terminated. */
+/** Deletes a machine set after its terminated machines, which Omni would otherwise wait for ever to reset. */
 export const DELETE_MACHINE_SET = script(
   `terminated=$(omnictl get machinestatus --selector "$TERMINATED" ${IDS})`,
   'for id in $terminated; do omnictl delete link "$id"; done',
@@ -108,8 +112,8 @@ export function onCreate(command: string, environment: Readonly<Record<string, s
 }
 
 /**
- * For a `terraform_data` whose input is the environment. It must have no other provisioner: a failed one would taint
- * it, and Terraform destroys a tainted resource without running this.
+ * Returns a destroy provisioner for a `terraform_data` whose input is the environment. The resource must have no other
+ * provisioner: a failure would taint it, and Terraform runs no destroy provisioner for a tainted resource.
  */
 export function onDestroy(command: string): LocalExecProvisioner {
   const environment = hcl`self.input` as unknown as Record<string, string>;

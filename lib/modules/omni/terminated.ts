@@ -1,10 +1,10 @@
 import { DataAwsInstances } from "@cdktf/provider-aws/lib/data-aws-instances";
 import { TerraformLocal, Token } from "cdktf";
 import { Construct } from "constructs";
-import { selectorOf, type MachineLabels } from "../../core/omni/template";
 import { hcl } from "../../terraform/expressions";
 import { DataExternal } from "../../terraform/providers/external";
 import { PRINT_MACHINES, SHELL } from "./omnictl";
+import { selectorOf, type MachineLabels } from "./template";
 
 export interface TerminatedMachinesProps {
   readonly endpoint: string;
@@ -21,8 +21,8 @@ const NOT_TERMINATED = ["pending", "running", "stopping", "stopped", "shutting-d
 const IDS_PER_REQUEST = 100;
 
 /**
- * The cluster's workers that Omni still counts though EC2 has terminated their instances. Omni is asked first and EC2
- * second, and a terminated instance never comes back, so the answer holds however late a plan is applied.
+ * Finds the workers that Omni still lists although EC2 has terminated their instances. Omni is queried before EC2, and
+ * a terminated instance never comes back, so the result stays valid however late a plan is applied.
  */
 export class TerminatedMachines extends Construct {
   /** A token for a list of the machines' ids in Omni. */
@@ -40,7 +40,7 @@ export class TerminatedMachines extends Construct {
     const listed = new DataExternal(this, "machines", {
       program: [...SHELL, PRINT_MACHINES, "sh", endpoint, ...selectors],
     });
-    // Each maps a machine's id to its instance's.
+    // Each of these locals maps a machine's id in Omni to its EC2 instance id.
     const machinesIn = (key: string): TerraformLocal =>
       new TerraformLocal(
         this,
@@ -57,7 +57,7 @@ export class TerminatedMachines extends Construct {
     found.addOverride("count", hcl`length(${workers}) == 0 ? 0 : length(${batches})`);
     const existing = new TerraformLocal(this, "existing", hcl`flatten(${found}[*].ids)`);
 
-    // An instance of another account or region is not listed either. The control planes show that this is the right one.
+    // EC2 also omits instances of other accounts and regions, so finding the control planes confirms the right one.
     const isOurs = hcl`length(${controlPlanes}) > 0 && length(setsubtract(values(${controlPlanes}), ${existing})) == 0`;
     this.ids = hcl`[for machine, instance in ${workers} : machine if ${isOurs} && !contains(${existing}, instance)]`;
   }

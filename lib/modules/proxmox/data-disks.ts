@@ -1,15 +1,15 @@
 import { Construct } from "constructs";
-import { dataVolumeName, type Protection } from "../../core/protection";
 import { hcl } from "../../terraform/expressions";
 import { Guard, NameGuard } from "../../terraform/guard";
 import { condition, EACH_KEY, forEach, type Condition } from "../../terraform/meta-arguments";
+import { dataVolumeName, type Protection } from "../../terraform/protection";
 import { ProxmoxVm, type VmArguments } from "../../terraform/providers/proxmox";
 import { follow, VmChecks } from "./follow";
 import { deleteOnlyIfNamed, Guests } from "./guests";
 
 export interface DataDisksProps {
   readonly clusterName: string;
-  /** By node name. The size is in GiB. */
+  /** The disks, keyed by node name. The size is in GiB. */
   readonly disks: Readonly<
     Record<
       string,
@@ -17,7 +17,7 @@ export interface DataDisksProps {
     >
   >;
   readonly protection?: Protection;
-  /** @default a list of its own */
+  /** @default a new `Guests` lookup */
   readonly guests?: Guests;
 }
 
@@ -26,9 +26,9 @@ export interface DataDisksProps {
  * its own that is never started, and the node only attaches it.
  */
 export class DataDisks extends Construct {
-  /** The owning VMs: one block, keyed by node name. Proxmox chooses their ids. */
+  /** The VMs that own the disks, as one resource keyed by node name. Proxmox chooses their ids. */
   readonly resource: ProxmoxVm;
-  /** Whatever attaches the disks should depend on this. */
+  /** The checks on the owning VMs. Any resource that attaches the disks should depend on them. */
   readonly checks: VmChecks;
 
   constructor(scope: Construct, id: string, props: DataDisksProps) {
@@ -48,14 +48,14 @@ export class DataDisks extends Construct {
         tags: hcl`each.value.tags`,
         started: false,
         on_boot: false,
-        // A backup of the node has the disk already.
+        // Backups are off here, because a backup of the node already includes the disk.
         disk: [{ interface: "scsi0", datastore_id: datastore, size, file_format: "raw", backup: false }],
       },
       {
         dependsOn: [guard.resource],
         provisioners: [deleteOnlyIfNamed(vmName)],
         lifecycle: {
-          // Has the node let go of a disk before the disk is deleted.
+          // This setting makes the node detach a disk before the disk is deleted.
           createBeforeDestroy: true,
           ignoreChanges: ["node_name", "disk"],
         },
@@ -67,7 +67,7 @@ export class DataDisks extends Construct {
     new Guard(this, "guard", { kind: "volume", ids: Object.fromEntries(ids), protection });
   }
 
-  /** For a block of VMs that is keyed by node name: each node's data disk on scsi1, if it has one. */
+  /** The dynamic block that attaches a node's data disk, if any, on scsi1. The VMs must be keyed by node name. */
   get attachment(): VmArguments["dynamic"] {
     return {
       disk: {
@@ -109,7 +109,7 @@ function ownerConditions(vm: string, vmName: string, guests: Guests): Condition[
     },
   ];
   return [
-    // The provider asks Proxmox whether a random id is free, so only a later holder of the id can pass for the owner.
+    // The provider checks that a random id is free, so only a later holder of the id can be mistaken for the owner.
     condition(
       guests.isFreeOrNamed(id, vmName),
       `${subject}: its VM should be named ${vmName}, but the id ${id} belongs to ${guests.describe(id)}. ` +

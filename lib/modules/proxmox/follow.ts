@@ -5,18 +5,18 @@ import { TerraformData } from "../../terraform/providers/terraform-data";
 
 /** A setting that the provider could change only by replacing a VM, stopping it or cutting it off. */
 export interface Followed {
-  /** In words. */
+  /** The name of the setting, for the error message. */
   readonly what: string;
-  /** Expressions for what the VM has, and for what is asked for. */
+  /** An expression for the VM's current value, which is compared with `wanted`. */
   readonly actual: string;
   readonly wanted: string | number;
-  /** How to get there. */
+  /** The way for the user to make the change, for the error message. */
   readonly fix: string;
 }
 
 /**
- * The condition for a setting that is in `ignore_changes`: Terraform follows a change made in Proxmox and never makes
- * one. A VM that is being replaced takes the new value, and so passes.
+ * Returns the condition for a setting that is in `ignore_changes`: Terraform follows a change made in Proxmox and never
+ * makes one. A VM that is being replaced takes the new value, and so passes.
  */
 export function follow(subject: string, { what, actual, wanted, fix }: Followed): Condition {
   return condition(
@@ -26,8 +26,8 @@ export function follow(subject: string, { what, actual, wanted, fix }: Followed)
 }
 
 /**
- * Conditions on each VM of a block with the same `instances`. They are not the block's own postconditions, because
- * Terraform evaluates those after a failed creation too, and buries the cause under an error for every use of `self`.
+ * Checks conditions on each VM of a resource with the same `instances`. They are not that resource's postconditions,
+ * because Terraform evaluates those after a failed creation too, and buries the cause under errors about `self`.
  */
 export class VmChecks extends TerraformData {
   constructor(scope: Construct, id: string, instances: Readonly<Record<string, unknown>>, precondition: Condition[]) {

@@ -3,7 +3,7 @@ import { Construct } from "constructs";
 import { hcl } from "../../terraform/expressions";
 import { DataProxmoxContainers, DataProxmoxVms } from "../../terraform/providers/proxmox";
 
-/** The VMs, templates and containers that the token can see on any host, read while planning. They share one range of ids. */
+/** The VMs, templates and containers that the API token can see on any host at plan time. They share one id range. */
 export class Guests extends Construct {
   private readonly byId: TerraformLocal;
 
@@ -22,7 +22,7 @@ export class Guests extends Construct {
     return hcl`!can(${this.at(vmId)})`;
   }
 
-  /** Whether the id is free, or else belongs to a VM of this name. */
+  /** Returns an expression for whether the id is free or belongs to a VM of this name. */
   isFreeOrNamed(vmId: string, name: string): string {
     return hcl`try(${this.at(vmId)}.kind == "VM" && ${this.at(vmId)}.name == ${name}, true)`;
   }
@@ -31,12 +31,12 @@ export class Guests extends Construct {
     return hcl`try(contains(${this.at(vmId)}.tags, ${tag}), false)`;
   }
 
-  /** Whether a VM with this name and tag is running. */
+  /** Returns an expression for whether a VM with this name and tag is running. */
   runs(name: string, tag: string): string {
     return hcl`anytrue([for found in values(${this.byId}) : found[0].name == ${name} && found[0].status == "running" && contains(found[0].tags, ${tag})])`;
   }
 
-  /** The holder of an id in words, as in `the VM "payroll" on pve`. */
+  /** Returns an expression that describes the guest with this id, as in `the VM "payroll" on pve`. */
   describe(vmId: string): string {
     const guest = this.at(vmId);
     return hcl`try(format(${"the %s %q on %s"}, ${guest}.kind, ${guest}.name, ${guest}.node_name), "")`;
@@ -49,8 +49,8 @@ export class Guests extends Construct {
 
 /**
  * Stops Terraform from deleting a VM that no longer has the name it was given. The provider knows a VM by its id alone,
- * and so mistakes the next holder of an id for a VM that was deleted by hand. No condition is evaluated for an instance
- * that has left the configuration, but a provisioner runs. Its command suits both sh and cmd.
+ * and so mistakes the next holder of an id for a VM that was deleted by hand. This is a provisioner because Terraform
+ * evaluates no condition for an instance that has left the configuration. The command works in both sh and cmd.
  */
 export function deleteOnlyIfNamed(name: string): LocalExecProvisioner {
   const refusal =

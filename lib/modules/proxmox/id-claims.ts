@@ -12,9 +12,9 @@ export interface IdClaimsProps {
   /** The name of the VM of the node `each.key`. */
   readonly vmName: string;
   readonly guests: Guests;
-  /** Whether a VM with a node's id and name is refused unless this state made it. It may be an expression. */
+  /** Whether to reject a VM that has a node's id and name but was not made from this state. It may be an expression. */
   readonly strict: boolean | string;
-  /** What is made before the VMs. The ids are checked once more after it. */
+  /** The resources that are created before the VMs. The ids are checked again once these exist. */
   readonly after: readonly ITerraformDependable[];
 }
 
@@ -22,16 +22,16 @@ export interface IdClaimsProps {
 const ADOPT_TAG = "adopt";
 
 /**
- * Keeps nodes off ids that are in use. Proxmox refuses such an id, but the provider retries, takes "already exists" for
- * its own success, and then rewrites that VM.
+ * Stops nodes from using VM ids that are taken. Proxmox rejects such an id, but the provider retries, mistakes "already
+ * exists" for its own success, and then overwrites that VM's settings.
  *
  * Each node has a claim, made before its VM, which records that the id was free. A VM with the node's name at a claimed
  * id is therefore the node's own, even if an interrupted run never wrote it to the state.
  */
 export class IdClaims extends Construct {
-  /** One block, keyed by node name. The VMs must depend on it. */
+  /** The claims, as one resource keyed by node name. The VMs must depend on it. */
   readonly resource: TerraformData;
-  /** A precondition for the VMs, which stops a destroy. */
+  /** A precondition for the VMs, which stops a destroy if a node's id belongs to another guest. */
   readonly beforeDestroy: Condition;
 
   constructor(scope: Construct, id: string, { ids, vmName, guests, strict, after }: IdClaimsProps) {

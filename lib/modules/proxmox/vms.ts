@@ -2,44 +2,35 @@ import type { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { hostOf } from "../../core/cidr";
 import { filterValues, mapValues, sortedEntries, sortedUnique } from "../../core/collections";
-import { dnsServersOf } from "../../core/lan";
 import { clusterNameRule } from "../../core/names";
 import { namesWithRole } from "../../core/nodes";
 import { problem } from "../../core/problems";
-import { releasedNames } from "../../core/protection";
-import {
-  GUEST_AGENT_EXTENSION,
-  proxmoxProblems,
-  VM_DEFAULTS,
-  vmMacAddress,
-  type ProxmoxSite,
-} from "../../core/proxmox/vms";
-import { assetUrl, type TalosImage } from "../../core/talos/assets";
-import { schematicId } from "../../core/talos/schematic";
 import { bareVersion, talosVersionRule } from "../../core/versions";
 import { hcl, literal } from "../../terraform/expressions";
 import { Guard, NameGuard } from "../../terraform/guard";
 import { condition, EACH_KEY, forEach, type Condition, type Dependent } from "../../terraform/meta-arguments";
 import { Remembered } from "../../terraform/pins";
 import { checkProps } from "../../terraform/props";
+import { releasedNames } from "../../terraform/protection";
 import { ProxmoxDownloadFile, ProxmoxVm } from "../../terraform/providers/proxmox";
 import { QuorumCheck } from "../../terraform/quorum-check";
+import { dnsServersOf } from "../talos/lan";
+import { assetUrl, schematicId, type TalosImage } from "../talos/schematic";
 import { DataDisks } from "./data-disks";
 import { follow, VmChecks } from "./follow";
 import { deleteOnlyIfNamed, Guests } from "./guests";
 import { IdClaims } from "./id-claims";
+import { GUEST_AGENT_EXTENSION, proxmoxProblems, VM_DEFAULTS, vmMacAddress, type ProxmoxSite } from "./rules";
 
-/** `dependsOn` holds back the download: an image with extensions exists only once its schematic has been posted. */
+/** `dependsOn` delays the download, because an image with extensions exists only once its schematic is posted. */
 export interface ProxmoxVmsProps extends ProxmoxSite, TalosImage, Dependent {
   readonly clusterName: string;
-  /**
-   * Lines for each VM's notes, since a Proxmox tag has no value.
-   * @default none
-   */
+  /** Key-value pairs for each VM's notes, since a Proxmox tag cannot have a value. @default none */
   readonly notes?: Readonly<Record<string, string>>;
   /**
-   * Also refuses a VM that has a node's id and name but was not made from this state, and a clone with Secure Boot
-   * keys. Set it for a new cluster: the state of an older one does not record which VMs it made. It may be an expression.
+   * Whether to also reject a VM that has a node's id and name but was not made from this state, and a clone with Secure
+   * Boot keys. Set it for a new cluster: an older cluster's state does not record which VMs it made. It may be an
+   * expression.
    * @default false
    */
   readonly strict?: boolean | string;
@@ -48,14 +39,17 @@ export interface ProxmoxVmsProps extends ProxmoxSite, TalosImage, Dependent {
 const HOST = hcl`each.value.host`;
 const DATASTORE = hcl`each.value.datastore`;
 
-/** Talos VMs that wait in maintenance mode on their static addresses. No change here restarts one. It needs a `ProxmoxProvider`. */
+/**
+ * Talos VMs that wait in maintenance mode on their static addresses. No change to the props restarts a VM. The
+ * construct needs a `ProxmoxProvider`.
+ */
 export class ProxmoxVms extends Construct {
-  /** One block, keyed by node name. */
+  /** The nodes' VMs, as one resource keyed by node name. */
   readonly vms: ProxmoxVm;
   readonly dataDisks: DataDisks;
-  /** One block, keyed by host. Absent when the VMs are clones. */
+  /** The image downloads, as one resource keyed by host. There are none when the VMs are clones. */
   readonly images?: ProxmoxDownloadFile;
-  /** By node name, for `TalosCluster`. */
+  /** The machines to pass to `TalosCluster`, keyed by node name. */
   readonly machines: Readonly<Record<string, { readonly address: string; readonly id: string }>>;
 
   constructor(
@@ -70,7 +64,7 @@ export class ProxmoxVms extends Construct {
       ...proxmoxProblems(props),
     ]);
     const { clusterName, protection, strict = false } = props;
-    // Proxmox stores tags in lower case and in order.
+    // Proxmox stores tags sorted and in lower case.
     const tags = (kind: string): string[] =>
       [...new Set(["talos", "kubernetes", "proxmox", kind, props.environment.toLowerCase()])].sort();
     const nodes = mapValues(props.nodes, (node) => {
@@ -133,9 +127,9 @@ export class ProxmoxVms extends Construct {
         datastore_id: imageDatastoreId ?? VM_DEFAULTS.imageDatastoreId,
         content_type: "import",
         url: assetUrl(this.props, "nocloud-amd64.qcow2"),
-        // Hosts may share the datastore.
+        // The file name includes the host, because hosts may share the datastore.
         file_name: `${clusterName}-${EACH_KEY}-talos-${release}.qcow2`,
-        // Otherwise every plan asks the Factory for the file's size.
+        // With `overwrite` on, every plan would ask the Image Factory for the file's size.
         overwrite: false,
         // A file that an interrupted run left behind is taken over instead of refused.
         overwrite_unmanaged: true,
@@ -163,7 +157,7 @@ export class ProxmoxVms extends Construct {
           templateVmId === undefined
             ? undefined
             : { vm_id: templateVmId, node_name: templateHost, datastore_id: DATASTORE, full: true, retries: 3 },
-        // A change waits for the VM's next start. The provider would restart every control plane at once.
+        // A change waits for the VM's next start, because the provider would restart every control plane at once.
         reboot_after_update: false,
         stop_on_destroy: true,
         on_boot: true,
@@ -175,7 +169,7 @@ export class ProxmoxVms extends Construct {
         serial_device: { device: "socket" },
         cpu: { type: "host", cores: hcl`each.value.cores` },
         memory: { dedicated: hcl`each.value.memory`, floating: 0 },
-        // The agent does not run in maintenance mode, and the address is known.
+        // Terraform waits for no IP: the address is known, and the guest agent does not run in maintenance mode.
         agent: { enabled: props.extensions?.includes(GUEST_AGENT_EXTENSION) ?? false, wait_for_ip: { disabled: true } },
         efi_disk: { datastore_id: DATASTORE, type: "4m", pre_enrolled_keys: false },
         disk: [
@@ -202,11 +196,11 @@ export class ProxmoxVms extends Construct {
         provisioners: [deleteOnlyIfNamed(name)],
         lifecycle: {
           ignoreChanges: [
-            // What a VM was made from matters only then.
+            // A VM's source template or image matters only at creation.
             ...["clone", "disk[0].import_from"],
             // Only the VM that owns the data disk can resize it.
             "disk[1].size",
-            // The placement conditions watch these.
+            // `placementConditions` reports a change to these settings.
             ...["vm_id", "node_name", "network_device"],
             ...["disk[0].datastore_id", "efi_disk", "initialization[0].datastore_id"],
           ],
@@ -243,7 +237,7 @@ function placementConditions(vm: string, site: ProxmoxSite): Condition[] {
   ].map((setting) => follow(`Node ${EACH_KEY}`, setting));
 }
 
-/** A clone keeps its template's EFI disk, whatever the provider is asked for. */
+/** Returns a condition against Secure Boot keys. A clone keeps its template's EFI disk, whatever is configured. */
 function secureBootCondition(strict: boolean | string): Condition {
   const id = hcl`each.value.vm_id`;
   return condition(

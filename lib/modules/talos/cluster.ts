@@ -4,10 +4,9 @@ import { fromKeys, mapValues } from "../../core/collections";
 import type { KubernetesAccess } from "../../core/kubernetes";
 import { namesWithRole } from "../../core/nodes";
 import { problem } from "../../core/problems";
-import { patchedApiServerVersion } from "../../core/talos/component-images";
+import { addressOf, Moves } from "../../terraform/blocks";
 import { hcl } from "../../terraform/expressions";
 import { EACH_VALUE, forEach, type Dependent } from "../../terraform/meta-arguments";
-import { addressOf, Moves } from "../../terraform/moves";
 import { checkProps } from "../../terraform/props";
 import {
   DataTalosClientConfiguration,
@@ -17,16 +16,18 @@ import {
   type NodeCallArguments,
 } from "../../terraform/providers/talos";
 import { TerraformData } from "../../terraform/providers/terraform-data";
+import { userPatches } from "./assembler";
+import { patchedApiServerVersion } from "./component-images";
 import { INSTALL_TIMEOUT, TalosInstall } from "./install";
 import { KubernetesApi } from "./kubernetes-api";
 import type { TalosConfigs } from "./machine-configs";
 
 export interface Machine {
   readonly address: string;
-  /** Changes when the machine is replaced, so that the new one is configured afresh. */
+  /** An id that changes when the machine is replaced, so that the new machine is configured from scratch. */
   readonly id: string;
   /**
-   * Where the machine waits in maintenance mode.
+   * The address at which the machine waits in maintenance mode.
    * @default `address`
    */
   readonly maintenanceAddress?: string;
@@ -34,16 +35,17 @@ export interface Machine {
 
 export interface TalosClusterProps extends Dependent {
   readonly configs: TalosConfigs;
-  /** One for each of the configs' nodes, by name. */
+  /** The machine of each node in `configs`, keyed by node name. */
   readonly machines: Readonly<Record<string, Machine>>;
   /**
-   * The machines wait in maintenance mode, and each is sent its config before the bootstrap.
-   * @default false: each has booted with its config as user data
+   * Whether the machines wait in maintenance mode, so that each must be sent its config before the bootstrap.
+   * @default false: each machine has booted with its config as user data
    */
   readonly pushConfigs?: boolean;
   /**
-   * A host that forwards both APIs to the control planes. Terraform dials only this, so the nodes may be private.
-   * @default each node is dialled at its own address
+   * A host that forwards the Talos and Kubernetes APIs to the control planes. Terraform connects only to this host, so
+   * the nodes may be private.
+   * @default each node is reached at its own address
    */
   readonly loadBalancerHost?: string;
   /**
@@ -53,21 +55,21 @@ export interface TalosClusterProps extends Dependent {
   readonly skipKubernetesApi?: string;
 }
 
-/** Turns machines into a cluster: one bootstrap, the credentials, and later config changes. */
+/** Turns machines into a cluster: it bootstraps etcd once, fetches the credentials, and applies config changes. */
 export class TalosCluster extends Construct {
-  /** Present with `pushConfigs`. */
+  /** The delivery of each machine's first config. It exists only with `pushConfigs`. */
   readonly install?: TalosInstall;
   readonly bootstrap: TalosMachineBootstrap;
-  /** By name, a block for each control plane, whose one key is that name. Each waits for the one before it. */
+  /** One resource for each control plane, with the node's name as its only key. Each waits for the previous one. */
   readonly controlPlaneApplies: Readonly<Record<string, TalosMachineConfigurationApply>>;
-  /** One block, keyed by worker name. It waits for the control planes, so depend on it to come after every config. */
+  /** The workers' configs, keyed by name. They follow the control planes', so depend on this to follow every config. */
   readonly configApplies: TalosMachineConfigurationApply;
   readonly machines: Readonly<Record<string, Machine>>;
   readonly kubeconfig: string;
   readonly talosconfig: string;
-  /** For the Helm and Kubernetes providers. */
+  /** The address and credentials for the Helm and Kubernetes providers. */
   readonly access: KubernetesAccess;
-  /** Exists once the Kubernetes API answers with the expected version. */
+  /** A resource that is created once the Kubernetes API responds with the expected version. */
   readonly ready: ITerraformDependable;
 
   constructor(
@@ -77,14 +79,7 @@ export class TalosCluster extends Construct {
   ) {
     super(scope, id);
     const { configs, machines, loadBalancerHost } = props;
-    const {
-      nodes,
-      clusterName,
-      kubernetesVersion,
-      endpointHost,
-      patches = [],
-      controlPlanePatches = [],
-    } = configs.props;
+    const { nodes, clusterName, kubernetesVersion, endpointHost } = configs.props;
     checkProps(
       this,
       props,
@@ -113,7 +108,7 @@ export class TalosCluster extends Construct {
       { ...this.call(first), timeouts },
       {
         dependsOn: this.install ? [this.install.resource] : props.dependsOn && [...props.dependsOn],
-        // etcd is bootstrapped once, whichever control plane comes first later.
+        // etcd is bootstrapped only once, even if another control plane later becomes the first in the list.
         lifecycle: { ignoreChanges: "all" },
       },
     );
@@ -123,7 +118,7 @@ export class TalosCluster extends Construct {
     const client = hcl`${kubeconfig}.kubernetes_client_configuration`;
     this.kubeconfig = hcl`${kubeconfig}.kubeconfig_raw`;
     this.access = {
-      // A name of the user's own cannot point at the load balancer until that exists.
+      // Terraform connects to the load balancer directly, as the user's DNS name cannot point at it before it exists.
       host:
         loadBalancerHost && loadBalancerHost !== endpointHost
           ? hcl`replace(${client}.host, ${endpointHost}, ${loadBalancerHost})`
@@ -137,7 +132,7 @@ export class TalosCluster extends Construct {
       kubernetesVersion,
       controlPlane: first,
       bootstrap: this.bootstrap,
-      patchedVersion: patchedApiServerVersion([...patches, ...controlPlanePatches]),
+      patchedVersion: patchedApiServerVersion(userPatches(configs.props, "control-plane")),
       skip: props.skipKubernetesApi,
     }).ready;
     [this.controlPlaneApplies, this.configApplies] = this.applyConfigs(nodeConfigs);
@@ -145,7 +140,7 @@ export class TalosCluster extends Construct {
     const addresses = new TerraformLocal(this, "addresses", {
       endpoints: loadBalancerHost ? [loadBalancerHost] : controlPlanes,
     });
-    // It has no default nodes, so a command that lacks --nodes fails instead of reaching every control plane.
+    // The talosconfig has no default nodes, so a command without --nodes fails instead of reaching every control plane.
     const talosconfig = new DataTalosClientConfiguration(this, "talosconfig", {
       cluster_name: clusterName,
       client_configuration: configs.secrets.clientConfiguration,
@@ -159,7 +154,7 @@ export class TalosCluster extends Construct {
     return { client_configuration: configs.secrets.clientConfiguration, node, endpoint: loadBalancerHost ?? node };
   }
 
-  /** Terraform works on a block's instances at once, so each control plane has a block of its own. */
+  /** Applies the configs. Terraform changes a block's instances in parallel, so each control plane gets a block. */
   private applyConfigs(nodeConfigs: string): [TalosCluster["controlPlaneApplies"], TalosMachineConfigurationApply] {
     const { install } = this;
     const { machines, configs } = this.props;

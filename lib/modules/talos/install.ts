@@ -1,7 +1,5 @@
 import { Construct } from "constructs";
 import { mapValues } from "../../core/collections";
-import { selectorFields, type Disk } from "../../core/metal/disks";
-import type { ConfigPatch } from "../../core/talos/patches";
 import { talosProviderVersion } from "../../core/versions";
 import { hcl } from "../../terraform/expressions";
 import { EACH_VALUE, forEach, type Dependent } from "../../terraform/meta-arguments";
@@ -9,34 +7,26 @@ import { Remembered } from "../../terraform/pins";
 import { TalosMachineConfigurationApply } from "../../terraform/providers/talos";
 import type { TalosConfigs } from "./machine-configs";
 
-/** The disk that Talos erases and installs itself to. The generated config would say /dev/sda. */
-export function installDiskPatch(disk: Disk): ConfigPatch {
-  if (typeof disk === "string") return { machine: { install: { disk } } };
-  return {
-    machine: { install: { disk: { $patch: "delete" }, diskSelector: Object.fromEntries(selectorFields(disk)) } },
-  };
-}
-
-/** Time for a server to start, install and start again. */
+/** The time allowed for a server to boot, install Talos and reboot. */
 export const INSTALL_TIMEOUT = "30m";
 
 export interface TalosInstallProps extends Dependent {
   readonly configs: TalosConfigs;
   /** An expression for the map of the nodes' configs. */
   readonly nodeConfigs: string;
-  /** By node name: where the machine waits, and an id that changes when it is replaced. */
+  /** Each machine's maintenance address and an id that changes when the machine is replaced, keyed by node name. */
   readonly machines: Readonly<Record<string, { readonly address: string; readonly id: string }>>;
 }
 
 /**
  * Gives each machine in maintenance mode its first config, once.
  *
- * The resource that makes later changes cannot do it. It asks the node whether a change needs a reboot, Talos 1.12 in
- * maintenance mode answers in a way that reads as yes, and then refuses the staged config that follows. So this one uses
- * the mode `auto`, which could reboot a running node, and must never be sent again.
+ * The resource that applies later changes cannot do this. It asks the node whether a change needs a reboot; Talos 1.12
+ * in maintenance mode appears to say yes, and then rejects the staged config. This resource therefore uses the mode
+ * `auto`, which could reboot a running node, so it must never send a config twice.
  */
 export class TalosInstall extends Construct {
-  /** One block, keyed by node name. */
+  /** The first config applies, as one resource keyed by node name. */
   readonly resource: TalosMachineConfigurationApply;
 
   constructor(scope: Construct, id: string, { configs, nodeConfigs, machines, dependsOn = [] }: TalosInstallProps) {
@@ -68,8 +58,8 @@ export class TalosInstall extends Construct {
     this.resource.addOverride("lifecycle.replace_triggered_by", [
       `terraform_data.${machineSince.friendlyUniqueId}[each.key]`,
     ]);
-    // A provider release that adds an attribute plans an update whatever is ignored, and would send the old config
-    // again. So machines from before the provider changed leave this block, which does nothing to them.
+    // A provider release that adds an attribute plans an update despite `ignore_changes`, and would resend the old
+    // config. Machines older than the provider version therefore leave this block, which does not affect them.
     const addresses = mapValues(machines, (machine) => machine.address);
     forEach(
       this.resource,

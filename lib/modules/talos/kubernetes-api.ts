@@ -5,40 +5,37 @@ import { bareVersion } from "../../core/versions";
 import { hcl } from "../../terraform/expressions";
 import { condition, EACH_KEY, forEach } from "../../terraform/meta-arguments";
 import { Remembered } from "../../terraform/pins";
-import { DataHttp } from "../../terraform/providers/http";
+import { apiAttempts, apiRetries, DataHttp } from "../../terraform/providers/http";
 import { TerraformData } from "../../terraform/providers/terraform-data";
 
 export interface KubernetesApiProps {
-  /** Must be unknown until the cluster is bootstrapped. */
+  /** The API server's address and credentials, which must be unknown until the cluster is bootstrapped. */
   readonly access: KubernetesAccess;
   readonly kubernetesVersion: string;
   /** A control plane's address, for the upgrade command in the message. */
   readonly controlPlane: string;
   readonly bootstrap: ITerraformDependable;
   /**
-   * The version that a patch gives the API server. It is accepted too, also once the patch is gone, so that it can be undone.
+   * The version that a patch gives the API server. The check accepts it even after the patch is removed, so that the
+   * patch can be undone.
    * @default none
    */
   readonly patchedVersion?: string;
-  /**
-   * A token for whether to ask nothing of the API in this run.
-   * @default false
-   */
+  /** A token for whether to skip all requests to the API in this run. @default false */
   readonly skip?: string;
 }
 
-const RETRY_MS = 5000;
-const ATTEMPTS = { starting: 180, running: 2 };
+const START_MINUTES = 15;
 
 /**
- * Waits for a new cluster's API server, and holds a running one to the Kubernetes version in the file.
+ * Waits for a new cluster's API server, and checks that a running one has the configured Kubernetes version.
  *
  * On the first deploy the address is unknown, so the requests are made during apply and serve as the wait. Afterwards
- * they are made while planning, so a version that differs fails the run before anything changes. That rests on the data
- * source having no `depends_on`, no condition and no direct reference to a resource: each would put it off until apply.
+ * they are made while planning, so a different version fails the run before anything changes. For that, the data source
+ * must have no `depends_on`, condition or direct reference to a resource: each would defer it until apply.
  */
 export class KubernetesApi extends Construct {
-  /** Exists once the API server is ready and of the right version. */
+  /** A resource that is created once the API server is ready and has the right version. */
   readonly ready: TerraformData;
 
   constructor(
@@ -52,7 +49,7 @@ export class KubernetesApi extends Construct {
     const request = new TerraformLocal(this, "request", {
       ...access,
       // A cluster that has been up for a while is not starting, so there is nothing to wait for.
-      attempts: hcl`timecmp(plantimestamp(), timeadd(${started}.input, "1h")) < 0 ? ${ATTEMPTS.starting} : ${ATTEMPTS.running}`,
+      attempts: apiAttempts(hcl`timecmp(plantimestamp(), timeadd(${started}.input, "1h")) < 0`, START_MINUTES),
     });
     const answers = forEach(
       new DataHttp(this, "Resource", {
@@ -60,14 +57,13 @@ export class KubernetesApi extends Construct {
         ca_cert_pem: hcl`${request}.caCertificate`,
         client_cert_pem: hcl`${request}.clientCertificate`,
         client_key_pem: hcl`${request}.clientKey`,
-        request_timeout_ms: RETRY_MS,
-        retry: { attempts: hcl`${request}.attempts`, min_delay_ms: RETRY_MS, max_delay_ms: RETRY_MS },
+        ...apiRetries(hcl`${request}.attempts`),
       }),
       hcl`toset(${skip ?? false} ? [] : ["readyz", "version"])`,
     );
     const wanted = bareVersion(kubernetesVersion);
     const live = hcl`trimprefix(try(jsondecode(${answers}["version"].response_body).gitVersion, "of an unknown version"), "v")`;
-    // Without a patch it keeps the last patch's version, until kubernetes_version changes.
+    // After a patch is removed, this resource keeps the patch's version until kubernetes_version changes.
     const patched = new TerraformData(
       this,
       "patched_version",

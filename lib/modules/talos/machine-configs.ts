@@ -1,127 +1,90 @@
 import { TerraformLocal } from "cdktf";
 import { Construct } from "constructs";
 import { mapValues } from "../../core/collections";
-import { DEFAULT_POD_CIDR, DEFAULT_SERVICE_CIDR, KUBERNETES_API_PORT, type Cni } from "../../core/kubernetes";
+import { DEFAULT_POD_CIDR, DEFAULT_SERVICE_CIDR, KUBERNETES_API_PORT } from "../../core/kubernetes";
 import { clusterNameRule } from "../../core/names";
 import {
   byRole,
+  noControlPlaneRule,
   NODE_ROLES,
   nodeNameProblems,
-  noControlPlaneRule,
   type ByRole,
   type NodeRole,
   type Nodes,
 } from "../../core/nodes";
-import type { WorkerPool } from "../../core/pools";
-import { problem, under, type Problem } from "../../core/problems";
-import type { Protection } from "../../core/protection";
-import { patchRule, patchText, type ConfigPatch } from "../../core/talos/patches";
-import { podCidrRule, serviceCidrRule } from "../../core/talos/ranges";
-import {
-  extensionRule,
-  installerImage,
-  schematicId,
-  schematicYaml,
-  upgradeSchematicId,
-  type TalosPlatform,
-} from "../../core/talos/schematic";
-import { bareVersion, kubernetesVersionRule, runsOnTalosRule, talosVersionRule } from "../../core/versions";
+import { concealed, eachField, eachItem, problem, under, type Problem } from "../../core/problems";
+import { bareVersion, versionProblems } from "../../core/versions";
 import { hcl, literal } from "../../terraform/expressions";
 import { MaskedPatches } from "../../terraform/masked-patches";
 import { forEach } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
+import type { Protected } from "../../terraform/protection";
 import { DataTalosMachineConfiguration, TalosImageFactorySchematic } from "../../terraform/providers/talos";
 import { TerraformData } from "../../terraform/providers/terraform-data";
-import { installerPatch, METADATA_HOSTNAME_PATCH, poolPatches, rolePatches } from "./patches";
+import {
+  assemblePatches,
+  patchesOnly,
+  patchProblems,
+  type ClusterPatchSettings,
+  type MachineSettings,
+  type NodeHardware,
+  type PatchLayers,
+  type PoolSettings,
+} from "./assembler";
+import { patchRule, patchText, type ConfigPatch } from "./config-patch";
+import { METADATA_HOSTNAME_PATCH } from "./patches";
+import { podCidrRule, serviceCidrRule } from "./ranges";
+import { extensionRule, schematicId, schematicYaml, type TalosPlatform } from "./schematic";
 import { TalosSecrets } from "./secrets";
 
-export interface TalosConfigsProps {
+export interface TalosConfigsProps extends ClusterPatchSettings, Protected {
   readonly clusterName: string;
   readonly platform: TalosPlatform;
   readonly talosVersion: string;
   readonly kubernetesVersion: string;
   /** The host at which everyone reaches the Kubernetes API. */
   readonly endpointHost: string;
-  /** The fixed nodes, each with any patches of its own. */
-  readonly nodes: Nodes<{ readonly patches?: readonly ConfigPatch[] }>;
-  /**
-   * Further names for the certificates of both APIs, such as a load balancer's.
-   * @default none
-   */
-  readonly certificateNames?: readonly string[];
-  /** @default cilium, which is then yours to install */
-  readonly cni?: Cni;
-  /** @default 10.244.0.0/16 */
-  readonly podCidr?: string;
-  /** @default 10.96.0.0/12 */
-  readonly serviceCidr?: string;
-  /**
-   * Official system extensions, for the installer image.
-   * @default none
-   */
+  /** The fixed nodes. A node's own patches are applied after the patches that are derived from its hardware. */
+  readonly nodes: Nodes<{ readonly hardware?: NodeHardware; readonly patches?: readonly ConfigPatch[] }>;
+  /** Official system extensions, for the installer image. @default none */
   readonly extensions?: readonly string[];
-  /**
-   * Nodes stay tainted until a cloud controller initialises them.
-   * @default false
-   */
-  readonly externalCloudProvider?: boolean;
   /**
    * On AWS, whether nodes take their names from the instance metadata instead of DHCP. It may be a token. Turning it on
    * can rename a running node.
    * @default false
    */
   readonly metadataHostnames?: boolean | string;
-  /** @default false */
-  readonly scheduleOnControlPlanes?: boolean;
-  /**
-   * Applied after ours, to every node and pool.
-   * @default none
-   */
-  readonly patches?: readonly ConfigPatch[];
-  /** @default none */
-  readonly controlPlanePatches?: readonly ConfigPatch[];
-  /** @default none */
-  readonly workerPatches?: readonly ConfigPatch[];
   /**
    * A token for a list of patches that are applied last, such as a sensitive variable's.
    * @default none
    */
   readonly secretPatches?: string;
-  /** @default on */
-  readonly protection?: Protection;
 }
 
-const PATCH_LISTS = ["patches", "controlPlanePatches", "workerPatches"] as const;
-
 function configProblems(props: TalosConfigsProps): Problem[] {
-  const { talosVersion, kubernetesVersion, podCidr = DEFAULT_POD_CIDR, serviceCidr = DEFAULT_SERVICE_CIDR } = props;
+  const { podCidr = DEFAULT_POD_CIDR, serviceCidr = DEFAULT_SERVICE_CIDR } = props;
   return [
     ...problem(["clusterName"], clusterNameRule(props.clusterName)),
-    ...problem(["talosVersion"], talosVersionRule(talosVersion)),
-    ...problem(
-      ["kubernetesVersion"],
-      kubernetesVersionRule(kubernetesVersion) ?? runsOnTalosRule(talosVersion)(kubernetesVersion),
-    ),
+    ...versionProblems(props),
     ...problem(["nodes"], noControlPlaneRule(props.nodes)),
     ...under(["nodes"], nodeNameProblems(props.nodes)),
-    ...problem(["podCidr"], podCidrRule(podCidr)),
-    ...problem(["serviceCidr"], serviceCidrRule(serviceCidr)),
-    ...(props.extensions ?? []).flatMap((name, index) => problem(["extensions", index], extensionRule(name))),
-    ...PATCH_LISTS.flatMap((list) =>
-      (props[list] ?? []).flatMap((patch, index) => problem([list, index], patchRule(patch))),
-    ).map((found) => ({ ...found, conceal: true })),
+    ...eachField({ podCidr: podCidrRule(podCidr), serviceCidr: serviceCidrRule(serviceCidr) }),
+    ...eachItem(["extensions"], props.extensions, extensionRule),
+    ...concealed(patchProblems(props, patchRule)),
   ];
 }
 
 const asText = (patches: readonly ConfigPatch[]): string[] => literal(patches.map(patchText));
 
-/** A cluster's secrets and the machine config of each node and pool. It contacts no node. */
+/** A cluster's secrets and the machine config of each node and pool. The construct connects to no node. */
 export class TalosConfigs extends Construct {
   readonly secrets: TalosSecrets;
   /** Each fixed node's config, by name, as a sensitive token. */
   readonly nodeConfigs: Readonly<Record<string, string>>;
-  /** `https://<host>:6443`. */
+  /** The URL of the Kubernetes API: `https://<host>:6443`. */
   readonly endpoint: string;
+  /** The posted schematics. An image with extensions can be downloaded only once its schematic is among them. */
+  readonly schematics: TalosImageFactorySchematic[] = [];
   private readonly settings: TerraformLocal;
   private readonly secretPatches?: TerraformLocal;
 
@@ -132,26 +95,17 @@ export class TalosConfigs extends Construct {
   ) {
     super(scope, id);
     checkProps(this, props, configProblems(props));
-    const { patches = [], controlPlanePatches = [], workerPatches = [], extensions = [] } = props;
     this.secrets = new TalosSecrets(this, "secrets", props);
     this.endpoint = `https://${props.endpointHost}:${KUBERNETES_API_PORT}`;
-    const cluster = {
-      certificateNames: props.certificateNames ?? [],
-      cni: props.cni ?? "cilium",
-      podCidr: props.podCidr ?? DEFAULT_POD_CIDR,
-      serviceCidr: props.serviceCidr ?? DEFAULT_SERVICE_CIDR,
-      externalCloudProvider: props.externalCloudProvider ?? false,
-      scheduleOnControlPlanes: props.scheduleOnControlPlanes ?? false,
-    };
-    const userPatches = byRole((role) =>
-      asText([...patches, ...(role === "worker" ? workerPatches : controlPlanePatches)]),
-    );
+    this.postSchematic(props.extensions);
+    const layers = byRole((role) => this.assemble({ role }));
+    const userPatches = byRole((role) => asText([...patchesOnly(layers[role].mesh), ...layers[role].user]));
     const ourPatches = (role: NodeRole): string | string[] => {
-      const always = [...rolePatches(role, cluster), this.installer(extensions)];
+      const always = patchesOnly(layers[role].role);
       if (!props.metadataHostnames) return asText(always);
       return hcl`concat(${always.map(patchText)}, ${props.metadataHostnames} ? ${[patchText(METADATA_HOSTNAME_PATCH)]} : [])`;
     };
-    // In a local, so that a change to the load balancer does not put every config off until apply.
+    // The settings are in a local, so that a change to the load balancer does not defer every config until apply.
     this.settings = new TerraformLocal(this, "settings", {
       endpoint: this.endpoint,
       patches: byRole(ourPatches),
@@ -161,29 +115,26 @@ export class TalosConfigs extends Construct {
 
     const nodes = forEach(
       this.config("node", hcl`each.value.role`, hcl`each.value.type`, hcl`each.value.patches`),
-      mapValues(props.nodes, (node) => ({
-        role: node.role,
-        type: machineType(node.role),
-        patches: asText(node.patches ?? []),
+      mapValues(props.nodes, ({ role, hardware, patches = [] }) => ({
+        role,
+        type: machineType(role),
+        patches: asText([...patchesOnly(this.assemble({ role, ...hardware }).machine), ...patches]),
       })),
     );
     this.nodeConfigs = mapValues(props.nodes, (_, name) => hcl`${nodes}[${name}].machine_configuration`);
     this.checkUserPatches(userPatches);
   }
 
-  /** The config with which a new instance of a pool joins, labelled and tainted. */
-  poolConfig(
-    name: string,
-    pool: Pick<WorkerPool, "labels" | "spot" | "taints" | "startupTaints" | "extensions" | "gpu">,
-    more: readonly ConfigPatch[] = [],
-  ): string {
-    const patches = [
-      ...poolPatches(name, pool),
-      ...(pool.extensions ? [this.installer(pool.extensions)] : []),
-      ...more,
-    ];
+  /** Returns the config with which a new instance of a pool joins, including the pool's labels and taints. */
+  poolConfig(name: string, pool: PoolSettings, more: readonly ConfigPatch[] = []): string {
+    this.postSchematic(pool.extensions);
+    const patches = [...patchesOnly(this.assemble({ role: "worker", pool: { ...pool, name } }).machine), ...more];
     const own = new TerraformLocal(this, `pool_${name}_patches`, asText(patches));
     return hcl`${this.config(`pool_${name}`, "worker", "worker", hcl`${own}`)}.machine_configuration`;
+  }
+
+  private assemble(machine: MachineSettings): PatchLayers {
+    return assemblePatches(this.props, machine, this.props);
   }
 
   private config(id: string, role: string, type: string, ownPatches: string): DataTalosMachineConfiguration {
@@ -197,8 +148,8 @@ export class TalosConfigs extends Construct {
   }
 
   /**
-   * The provider judges patches ahead of a first deploy only if they are constants, and ours may name a load balancer.
-   * Given the user's alone, it refuses a misspelt key before anything is built.
+   * Has the provider validate the user's patches alone, so that a misspelt key fails before anything is built. Before a
+   * first deploy it validates only constant patches, and the built-in ones may refer to a load balancer.
    */
   private checkUserPatches(patches: ByRole<string[]>): void {
     for (const role of NODE_ROLES) {
@@ -206,18 +157,18 @@ export class TalosConfigs extends Construct {
     }
   }
 
-  /** Gives the secret patches unchanged, but only once the provider has accepted masked copies of them. */
+  /** Returns the secret patches unchanged, but only once the provider has accepted masked copies of them. */
   private checkSecretPatches(patches: string): TerraformLocal {
     const masked = new MaskedPatches(this, "masked", patches);
     const check = this.dataSource("secret_patch_check", "controlplane", masked.patches);
-    // Terraform puts off a data source with a condition whenever anything upstream changes, so a resource has it.
+    // A resource holds the condition, as Terraform defers a data source that has one whenever a dependency changes.
     const syntax = new TerraformData(
       this,
       "secret_patch_syntax",
       {},
       { lifecycle: { precondition: [masked.areReadable] } },
     );
-    // This orders the configs after both. With depends_on, they would be put off too.
+    // These references order the configs after both checks. `depends_on` would also defer the configs until apply.
     return new TerraformLocal(this, "secret_patches", hcl`[${check}.id, ${syntax}.id, ${patches}][2]`);
   }
 
@@ -233,15 +184,11 @@ export class TalosConfigs extends Construct {
     });
   }
 
-  /** The Factory serves a schematic with extensions only once it has been posted there, as Sidero's own has. */
-  private installer(extensions: readonly string[]): ConfigPatch {
-    const id = schematicId({ extensions });
-    const name = `schematic_${id.slice(0, 8)}`;
-    if (extensions.length > 0 && !this.node.tryFindChild(name)) {
-      new TalosImageFactorySchematic(this, name, { schematic: schematicYaml({ extensions }) });
-    }
-    const { platform, talosVersion } = this.props;
-    return installerPatch(installerImage(platform, upgradeSchematicId(platform, extensions), talosVersion));
+  /** Posts a schematic with extensions to the Image Factory, which serves only posted ones. Sidero's own is there. */
+  private postSchematic(extensions: readonly string[] = []): void {
+    const name = `schematic_${schematicId({ extensions }).slice(0, 8)}`;
+    if (extensions.length === 0 || this.node.tryFindChild(name)) return;
+    this.schematics.push(new TalosImageFactorySchematic(this, name, { schematic: schematicYaml({ extensions }) }));
   }
 }
 

@@ -1,11 +1,11 @@
 import { networkOf } from "../../core/cidr";
-import { dnsServersOf, normalMac, type BondMode, type Lan, type LanNode, type ManagementLink } from "../../core/lan";
 import type { NodeRole } from "../../core/nodes";
-import type { ConfigPatch } from "../../core/talos/patches";
+import type { ConfigPatch } from "./config-patch";
+import { dnsServersOf, normalMac, type BondMode, type Lan, type LanNode, type ManagementLink } from "./lan";
 
 export interface NodeLinks extends LanNode {
   readonly role: NodeRole;
-  /** The ports on the cluster's network. Two or more make a bond. */
+  /** The MAC addresses of the ports on the cluster's network. Two or more ports form a bond. */
   readonly macAddresses: readonly string[];
   /** @default active-backup */
   readonly bondMode?: BondMode;
@@ -22,12 +22,12 @@ function document(kind: string, fields: object): ConfigPatch {
   return { apiVersion: "v1alpha1", kind, ...fields };
 }
 
-/** The kernel's names depend on the hardware, and a bond overwrites every address but the permanent one. */
+/** Names a port by its permanent MAC address: kernel names vary by hardware, and a bond overwrites other addresses. */
 function alias(name: string, mac: string): ConfigPatch {
   return document("LinkAliasConfig", { name, selector: { match: `mac(link.permanent_addr) == "${normalMac(mac)}"` } });
 }
 
-/** The patches that give a node its host name and its static place on a network. They turn DHCP off. */
+/** Returns the patches that give a node its host name and static network settings. They turn DHCP off. */
 export function networkPatches(hostname: string, node: NodeLinks, lan: Lan): ConfigPatch[] {
   const { macAddresses, management, bondMode = "active-backup" } = node;
   const { vip, vlanId } = lan;
@@ -56,7 +56,7 @@ export function networkPatches(hostname: string, node: NodeLinks, lan: Lan): Con
     controlPlane && vip && document("Layer2VIPConfig", { name: vip, link }),
     management && alias("mgmt0", management.macAddress),
     management && document("LinkConfig", { name: "mgmt0", up: true, addresses: [{ address: management.address }] }),
-    // Left to choose, the kubelet and etcd might take an address of another network.
+    // Without these subnets, the kubelet and etcd might choose an address on another network.
     {
       machine: { kubelet: { nodeIP: { validSubnets: subnets } } },
       ...(controlPlane && { cluster: { etcd: { advertisedSubnets: subnets } } }),

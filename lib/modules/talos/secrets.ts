@@ -1,25 +1,23 @@
 import { TerraformLocal } from "cdktf";
 import { Construct } from "constructs";
-import type { Protection } from "../../core/protection";
 import { minorOf } from "../../core/versions";
 import { hcl } from "../../terraform/expressions";
 import { Remembered } from "../../terraform/pins";
+import type { Protected } from "../../terraform/protection";
 import { requireTalosProvider, TalosMachineSecrets } from "../../terraform/providers/talos";
 
-export interface TalosSecretsProps {
+export interface TalosSecretsProps extends Protected {
   readonly talosVersion: string;
-  /** @default on */
-  readonly protection?: Protection;
 }
 
 /** A cluster's certificate authorities and tokens, and the config format that it was created with. */
 export class TalosSecrets extends Construct {
   readonly resource: TalosMachineSecrets;
-  /** For the provider's `machine_secrets` arguments. */
+  /** The value for the provider's `machine_secrets` arguments. */
   readonly machineSecrets: string;
-  /** For the provider's `client_configuration` arguments. */
+  /** The value for the provider's `client_configuration` arguments. */
   readonly clientConfiguration: string;
-  /** The Talos minor at creation. A later one would switch on new defaults under a running cluster. */
+  /** The Talos minor version at creation. A later version would turn on new defaults in a running cluster. */
   readonly contract: string;
   /** The secrets as `talosctl gen secrets` writes them. */
   readonly yaml: string;
@@ -32,12 +30,12 @@ export class TalosSecrets extends Construct {
       this,
       "Resource",
       { talos_version: minor },
-      // Lowering the version would make new certificate authorities.
+      // Changes to the version are ignored, because lowering it would generate new certificate authorities.
       { lifecycle: { ignoreChanges: ["talos_version"], preventDestroy: protection?.enabled ?? true } },
     );
-    // Not read from the secrets, where an import records v1.3.
+    // The version is stored separately, because imported secrets always record v1.3.
     const contract = new Remembered(this, "contract", minor);
-    // A data source that names a resource directly is put off until apply whenever that resource changes.
+    // These values are in a local, as a data source that refers to a resource is deferred when the resource changes.
     const values = new TerraformLocal(this, "values", {
       machine_secrets: hcl`${this.resource}.machine_secrets`,
       client_configuration: hcl`${this.resource}.client_configuration`,

@@ -9,7 +9,7 @@ import { checkProps } from "../../terraform/props";
 export interface SuppliedWorkerConfigProps {
   /** The name of the Terraform variable. */
   readonly variable: string;
-  /** What the config must give its nodes, since an autoscaler has been promised them. */
+  /** The labels that the config must give its nodes, because an autoscaler expects them. */
   readonly labels: Readonly<Record<string, string>>;
   /** @default none */
   readonly taints?: readonly Taint[];
@@ -20,7 +20,7 @@ const variableNameRule = patternRule(/^[a-z_][a-z0-9_]*$/, "use lower-case lette
 /** A pool's machine config that was made elsewhere, in a sensitive variable that is empty until there is one. */
 export class SuppliedWorkerConfig extends Construct {
   readonly variable: TerraformVariable;
-  /** A sensitive token. */
+  /** The text of the config, as a sensitive token. */
   readonly text: string;
   /** An expression for whether there is a config. */
   readonly isGiven: string;

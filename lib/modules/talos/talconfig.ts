@@ -1,10 +1,10 @@
 import { sortedEntries } from "../../core/collections";
 import type { ByRole, Nodes } from "../../core/nodes";
-import { patchText, type ConfigPatch } from "../../core/talos/patches";
-import { installerImage, upgradeSchematicId, type TalosPlatform } from "../../core/talos/schematic";
 import { bareVersion } from "../../core/versions";
 import { toYaml } from "../../core/yaml";
 import { literal } from "../../terraform/expressions";
+import { patchText, type ConfigPatch } from "./config-patch";
+import { upgradeImage, type TalosPlatform } from "./schematic";
 
 export interface TalconfigMachine {
   readonly patches: readonly ConfigPatch[];
@@ -19,13 +19,13 @@ export interface Talconfig {
   readonly kubernetesVersion: string;
   readonly endpoint: string;
   readonly certificateNames: readonly string[];
-  /** Applied before a machine's own. */
+  /** The patches for each role, which are applied before a machine's own patches. */
   readonly patches: ByRole<readonly ConfigPatch[]>;
   readonly nodes: Nodes<TalconfigMachine & { readonly address: string }>;
   readonly pools: Readonly<Record<string, TalconfigMachine>>;
 }
 
-/** talhelper puts environment variables into its file, and then reads each patch as a Go template. */
+/** Escapes patches for talhelper, which expands environment variables and then reads each patch as a Go template. */
 function verbatim(patches: readonly ConfigPatch[]): string[] {
   return patches.map((patch) =>
     patchText(patch)
@@ -34,21 +34,17 @@ function verbatim(patches: readonly ConfigPatch[]): string[] {
   );
 }
 
-/** talhelper's talconfig.yaml, as a Terraform template. A pool appears as one worker, named `<pool>.pool`. */
+/** Returns talhelper's talconfig.yaml as a Terraform template. A pool appears as one worker, named `<pool>.pool`. */
 export function talconfigYaml(config: Talconfig): string {
   const entry = (hostname: string, ipAddress: string, { patches, extensions }: TalconfigMachine): object => ({
     hostname,
     ipAddress,
     // The platform names the node, and a cloud controller finds it by that name.
     ignoreHostname: true,
-    // talhelper requires one, though Talos is on the disk already.
+    // talhelper requires an install disk, although Talos is already on the disk.
     installDisk: "/dev/xvda",
-    // talhelper adds the tag.
-    talosImageURL: installerImage(
-      config.platform,
-      upgradeSchematicId(config.platform, extensions),
-      config.talosVersion,
-    ).split(":")[0],
+    // The image's tag is removed, because talhelper adds it.
+    talosImageURL: upgradeImage(config.platform, { talosVersion: config.talosVersion, extensions }).split(":")[0],
     ...(patches.length > 0 && { patches: verbatim(patches) }),
   });
   const nodes = sortedEntries(config.nodes).map(([name, node]) => ({

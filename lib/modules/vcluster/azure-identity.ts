@@ -1,37 +1,27 @@
 import { Construct } from "constructs";
-import { problem } from "../../core/problems";
-import { azureLocationRule, resourceGroupRule } from "../../core/vcluster/clouds";
+import { words } from "../../core/collections";
+import { eachField } from "../../core/problems";
 import { hcl, literal } from "../../terraform/expressions";
 import { checkProps } from "../../terraform/props";
-import {
-  AzureResourceGroup,
-  AzureRoleAssignment,
-  AzureRoleDefinition,
-  DataEntraClientConfig,
-  EntraApplication,
-  EntraApplicationPassword,
-  EntraServicePrincipal,
-} from "../../terraform/providers/azure";
+import * as azure from "../../terraform/providers/azure";
 import type { Credentials } from "./credentials";
+import { azureLocationRule, resourceGroupRule } from "./rules/clouds";
 
 export interface AzureIdentityProps {
-  /** Of the application and the role. No other custom role in the Entra tenant may have it. */
+  /** The name of the application and the role. No other custom role in the Entra tenant may have this name. */
   readonly name: string;
   readonly location: string;
   readonly resourceGroup: string;
-  /**
-   * For the resource group.
-   * @default none
-   */
+  /** The tags of the resource group. @default none */
   readonly tags?: Readonly<Record<string, string>>;
 }
 
 const MANAGE = ["read", "write", "delete"];
 
 const on = (service: string, types: string, verbs: readonly string[]): string[] =>
-  types.split(/\s+/).flatMap((type) => verbs.map((verb) => `Microsoft.${service}/${type}/${verb}`));
+  words(types).flatMap((type) => verbs.map((verb) => `Microsoft.${service}/${type}/${verb}`));
 
-/** What the official templates do. They make roles for their nodes, so this role can give itself any other. */
+/** The actions that the official templates need. They include creating roles, so the role can grant itself any. */
 const ACTIONS = [
   ...on("Authorization", "roleAssignments roleDefinitions", MANAGE),
   ...on("Compute", "disks snapshots virtualMachines virtualMachines/extensions", MANAGE),
@@ -39,7 +29,7 @@ const ACTIONS = [
   ...on("ManagedIdentity", "userAssignedIdentities/federatedIdentityCredentials", MANAGE),
   ...on("Network", "*", ["read"]),
   ...on("Network", "routeTables routeTables/routes virtualNetworks", MANAGE),
-  // Upstream's role cannot join a public address, which the templates' NAT gateway does.
+  // The upstream role lacks permission to join a public IP address, which the templates' NAT gateway needs.
   ...on(
     "Network",
     `loadBalancers/backendAddressPools natGateways networkInterfaces networkSecurityGroups publicIPAddresses
@@ -49,27 +39,31 @@ const ACTIONS = [
   ...on("Resources", "subscriptions/resourceGroups", ["read"]),
 ];
 
-/** A resource group, and a service principal with rights in that group alone. It needs `AzureProviders`. */
+/** A resource group, and a service principal with permissions in that group alone. It needs `AzureProviders`. */
 export class AzureIdentity extends Construct {
-  readonly resourceGroup: AzureResourceGroup;
-  readonly role: AzureRoleDefinition;
-  readonly application: EntraApplication;
-  readonly principal: EntraServicePrincipal;
-  readonly password: EntraApplicationPassword;
-  readonly assignment: AzureRoleAssignment;
-  /** For a `NodeProvider`. */
+  readonly resourceGroup: azure.AzureResourceGroup;
+  readonly role: azure.AzureRoleDefinition;
+  readonly application: azure.EntraApplication;
+  readonly principal: azure.EntraServicePrincipal;
+  readonly password: azure.EntraApplicationPassword;
+  readonly assignment: azure.AzureRoleAssignment;
+  /** The credentials to pass to a `NodeProvider`. */
   readonly credentials: Credentials;
 
   constructor(scope: Construct, id: string, props: AzureIdentityProps) {
     super(scope, id);
-    checkProps(this, props, [
-      ...problem(["location"], azureLocationRule(props.location)),
-      ...problem(["resourceGroup"], resourceGroupRule(props.resourceGroup)),
-    ]);
+    checkProps(
+      this,
+      props,
+      eachField({
+        location: azureLocationRule(props.location),
+        resourceGroup: resourceGroupRule(props.resourceGroup),
+      }),
+    );
     const { name, location, resourceGroup, tags } = literal(props);
-    this.resourceGroup = new AzureResourceGroup(this, "Resource", { name: resourceGroup, location, tags });
+    this.resourceGroup = new azure.AzureResourceGroup(this, "Resource", { name: resourceGroup, location, tags });
     const group = hcl`${this.resourceGroup}.id`;
-    this.role = new AzureRoleDefinition(this, "role", {
+    this.role = new azure.AzureRoleDefinition(this, "role", {
       name,
       description: "Lets vCluster Platform make its tenants' networks and VMs",
       scope: group,
@@ -77,17 +71,17 @@ export class AzureIdentity extends Construct {
       permissions: { actions: ACTIONS },
     });
 
-    // Whoever first deploys stays the owner, so a colleague's plan changes nothing.
-    const owners = [hcl`${new DataEntraClientConfig(this, "deployer")}.object_id`];
+    // The first person to deploy stays the owner, so that a colleague's plan changes nothing.
+    const owners = [hcl`${new azure.DataEntraClientConfig(this, "deployer")}.object_id`];
     const keepOwners = { lifecycle: { ignoreChanges: ["owners"] } };
-    this.application = new EntraApplication(this, "application", { display_name: name, owners }, keepOwners);
+    this.application = new azure.EntraApplication(this, "application", { display_name: name, owners }, keepOwners);
     const clientId = hcl`${this.application}.client_id`;
-    this.principal = new EntraServicePrincipal(this, "principal", { client_id: clientId, owners }, keepOwners);
-    this.password = new EntraApplicationPassword(this, "password", {
+    this.principal = new azure.EntraServicePrincipal(this, "principal", { client_id: clientId, owners }, keepOwners);
+    this.password = new azure.EntraApplicationPassword(this, "password", {
       application_id: hcl`${this.application}.id`,
       display_name: "vCluster Platform",
     });
-    this.assignment = new AzureRoleAssignment(this, "assignment", {
+    this.assignment = new azure.AzureRoleAssignment(this, "assignment", {
       scope: group,
       role_definition_id: hcl`${this.role}.role_definition_resource_id`,
       principal_id: hcl`${this.principal}.object_id`,

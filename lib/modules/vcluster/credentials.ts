@@ -3,18 +3,18 @@ import { Labels } from "@cdktf/provider-kubernetes/lib/labels";
 import { TerraformStack, TerraformVariable, Token, type ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { problem } from "../../core/problems";
-import { CLOUDS, credentialVariable, type CloudName, type CredentialKey } from "../../core/vcluster/clouds";
-import { PLATFORM_NAMESPACE, PROVIDER_LABEL, secretNameRule } from "../../core/vcluster/platform";
 import { hcl } from "../../terraform/expressions";
 import { condition, type Dependent } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
 import { KubernetesObjects } from "../addons/objects";
+import { CLOUDS, credentialVariable, type CloudName, type CredentialKey } from "./rules/clouds";
+import { PLATFORM_NAMESPACE, PROVIDER_LABEL, secretNameRule } from "./rules/platform";
 
-/** What a node provider logs in to its cloud with. */
+/** The credentials with which a node provider authenticates to its cloud. */
 export type Credentials =
-  /** Tokens, by environment variable. `dependsOn` has what gives them their rights. */
+  /** The credentials as tokens, keyed by environment variable. `dependsOn` lists what grants their permissions. */
   | ({ readonly values: Readonly<Record<string, string>> } & Dependent)
-  /** A Secret in the platform's namespace. This needs a Kubernetes provider. */
+  /** The name of an existing Secret in the platform's namespace. This option needs a Kubernetes provider. */
   | { readonly existingSecret: string };
 
 export interface ProviderCredentialsProps {
@@ -22,18 +22,18 @@ export interface ProviderCredentialsProps {
   readonly cloud: CloudName;
   /** @default a sensitive variable for each of the cloud's keys, as in `ms_azure_arm_client_secret` */
   readonly credentials?: Credentials;
-  /** What brings the platform's namespace. */
+  /** The resource that creates the platform's namespace. */
   readonly namespace: ITerraformDependable;
 }
 
 const matches = (value: string, { pattern }: CredentialKey): string => hcl`can(regex(${pattern}, ${value}))`;
 
 /**
- * A provider's Secret, labelled so that the platform finds it. The platform says nothing of a missing key until a VM
- * fails to come, so the plan checks each.
+ * A node provider's Secret, labelled so that the platform finds it. The platform does not report a missing key until it
+ * fails to create a VM, so the plan validates each key.
  */
 export class ProviderCredentials extends Construct {
-  /** The release of our Secret, or the label on an existing one. */
+  /** The Helm release that creates the Secret, or the resource that labels an existing Secret. */
   readonly resource: ITerraformDependable;
 
   constructor(

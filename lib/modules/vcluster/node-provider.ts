@@ -1,6 +1,11 @@
 import { Construct } from "constructs";
 import { sortedEntries } from "../../core/collections";
-import { MANAGEMENT_API, PLATFORM_NAMESPACE } from "../../core/vcluster/platform";
+import { NODE_TEMPLATES } from "../../core/versions";
+import { checkProps } from "../../terraform/props";
+import { KubernetesObjects, type KubernetesObject } from "../addons/objects";
+import { ProviderCredentials, type Credentials } from "./credentials";
+import type { VclusterPlatform } from "./platform";
+import { MANAGEMENT_API, PLATFORM_NAMESPACE } from "./rules/platform";
 import {
   nodeProviderProblems,
   nodeTypeName,
@@ -9,22 +14,17 @@ import {
   TYPE_PROPERTY,
   type NodeProviderSettings,
   type NodeType,
-} from "../../core/vcluster/providers";
-import { NODE_TEMPLATES } from "../../core/versions";
-import { checkProps } from "../../terraform/props";
-import { KubernetesObjects, type KubernetesObject } from "../addons/objects";
-import { ProviderCredentials, type Credentials } from "./credentials";
-import type { VclusterPlatform } from "./platform";
+} from "./rules/providers";
 
 export interface NodeProviderProps extends NodeProviderSettings {
   readonly platform: VclusterPlatform;
-  /** What tenants' pools call it. */
+  /** The name by which tenants' pools refer to the provider. */
   readonly name: string;
   /** @default a sensitive variable for each of the cloud's keys, as in `ms_azure_arm_client_secret` */
   readonly credentials?: Credentials;
 }
 
-/** The platform allows one run of a template an hour, and a deletion waits for such runs. */
+/** The timeout for a deletion, which waits for template runs. The platform allows each run to take an hour. */
 export const DELETION_SECONDS = 3600;
 
 function template({ cloud, templates = {} }: NodeProviderSettings, folder: string): object {
@@ -65,7 +65,7 @@ function nodeProvider(props: NodeProviderProps): KubernetesObject {
   };
 }
 
-/** Lets the platform make VMs in one place of one cloud, for any tenant. Its credentials outlive it on destroy. */
+/** Lets the platform create VMs in one cloud location for any tenant. Its credentials are destroyed after it. */
 export class NodeProvider extends Construct {
   readonly credentials: ProviderCredentials;
   readonly objects: KubernetesObjects;

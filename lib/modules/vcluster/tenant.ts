@@ -1,10 +1,6 @@
 import { Construct } from "constructs";
 import { sortedEntries } from "../../core/collections";
 import { problem } from "../../core/problems";
-import { MANAGEMENT_API, PLATFORM_ADMIN, PLATFORM_NAMESPACE } from "../../core/vcluster/platform";
-import { placeProperties } from "../../core/vcluster/providers";
-import { foundationOf, providersOf, tenantProblems, type TenantSettings } from "../../core/vcluster/tenants";
-import { vclusterYaml, type TenantHosting } from "../../core/vcluster/vcluster-yaml";
 import { bareVersion, runsOnPlatformRule, VCLUSTER_VERSION } from "../../core/versions";
 import { toYaml } from "../../core/yaml";
 import { hcl, literal } from "../../terraform/expressions";
@@ -14,11 +10,15 @@ import { checkProps } from "../../terraform/props";
 import { KubernetesObjects, type KubernetesObject } from "../addons/objects";
 import { DELETION_SECONDS, type NodeProvider } from "./node-provider";
 import type { VclusterPlatform } from "./platform";
+import { MANAGEMENT_API, PLATFORM_ADMIN, PLATFORM_NAMESPACE } from "./rules/platform";
+import { placeProperties } from "./rules/providers";
+import { foundationOf, providersOf, tenantProblems, type TenantSettings } from "./rules/tenants";
+import { vclusterYaml, type TenantHosting } from "./vcluster-yaml";
 
 export interface TenantProps extends TenantSettings, TenantHosting, Dependent {
   readonly platform: VclusterPlatform;
   readonly name: string;
-  /** Those that the pools name. Others are passed over. */
+  /** The node providers. A provider that no pool names is ignored. */
   readonly providers: readonly NodeProvider[];
 }
 
@@ -42,12 +42,15 @@ function instance(props: TenantProps, version: string): KubernetesObject {
   };
 }
 
-/** vCluster refuses a change to its VPN. A change to the rest would cut its nodes off or rebuild their network. */
+/**
+ * Returns the settings that cannot change. vCluster rejects a change to its VPN, and a change to the others would
+ * disconnect the nodes or rebuild their network.
+ */
 function fixedSettings(props: TenantProps, providers: readonly NodeProvider[]): Record<string, string> {
   const { route, nodeToNodeVpn, podCidr, serviceCidr, project } = foundationOf(props);
   const places = providers.flatMap(({ props: provider }) =>
     sortedEntries({ cloud: provider.cloud, ...placeProperties(provider) })
-      // Only new VMs take the zone.
+      // The zone may change, because it applies only to new VMs.
       .filter(([property]) => property !== "zone")
       .map(([property, value]) => [`${property.replace("vcluster.com/", "")} of provider ${provider.name}`, value]),
   );
@@ -64,8 +67,8 @@ function fixedSettings(props: TenantProps, providers: readonly NodeProvider[]): 
 }
 
 /**
- * A tenant with private nodes. Destroying it waits until the platform has let it go, and its providers and the platform
- * are destroyed only afterwards, since they are what deletes its VMs.
+ * A tenant with private nodes. Destroying it waits until the platform has deleted it. Its providers and the platform
+ * are destroyed only afterwards, because they delete its VMs.
  */
 export class Tenant extends Construct {
   readonly objects: KubernetesObjects;

@@ -1,8 +1,8 @@
 import type { Construct } from "constructs";
 import { PROVIDER_VERSIONS } from "../../core/versions";
-import { BoundDataSource, BoundProvider, BoundResource, requireProvider, type Meta } from "./block";
+import { BoundProvider, dataSource, requireProvider, resource } from "./block";
 
-/** The azurerm and azuread providers, for one subscription. Both log in as the Azure CLI has, or by `ARM_` variables. */
+/** The azurerm and azuread providers for one subscription. Both use the Azure CLI's login or `ARM_` variables. */
 export class AzureProviders extends BoundProvider {
   constructor(scope: Construct, id: string, subscriptionId: string) {
     super(scope, id, "hashicorp/azurerm", PROVIDER_VERSIONS.azurerm, {
@@ -19,11 +19,7 @@ export interface ResourceGroupArguments {
   readonly tags?: Readonly<Record<string, string>>;
 }
 
-export class AzureResourceGroup extends BoundResource<ResourceGroupArguments> {
-  constructor(scope: Construct, id: string, args: ResourceGroupArguments) {
-    super(scope, id, "azurerm_resource_group", args);
-  }
-}
+export class AzureResourceGroup extends resource<ResourceGroupArguments>("azurerm_resource_group") {}
 
 export interface RoleDefinitionArguments {
   readonly name: string;
@@ -33,11 +29,7 @@ export interface RoleDefinitionArguments {
   readonly permissions: { readonly actions: readonly string[] };
 }
 
-export class AzureRoleDefinition extends BoundResource<RoleDefinitionArguments> {
-  constructor(scope: Construct, id: string, args: RoleDefinitionArguments) {
-    super(scope, id, "azurerm_role_definition", args);
-  }
-}
+export class AzureRoleDefinition extends resource<RoleDefinitionArguments>("azurerm_role_definition") {}
 
 export interface RoleAssignmentArguments {
   readonly scope: string;
@@ -47,47 +39,27 @@ export interface RoleAssignmentArguments {
   readonly skip_service_principal_aad_check: boolean;
 }
 
-export class AzureRoleAssignment extends BoundResource<RoleAssignmentArguments> {
-  constructor(scope: Construct, id: string, args: RoleAssignmentArguments) {
-    super(scope, id, "azurerm_role_assignment", args);
-  }
-}
+export class AzureRoleAssignment extends resource<RoleAssignmentArguments>("azurerm_role_assignment") {}
 
-export class DataEntraClientConfig extends BoundDataSource<object> {
-  constructor(scope: Construct, id: string) {
-    super(scope, id, "azuread_client_config", {});
-  }
-}
+export class DataEntraClientConfig extends dataSource<object>("azuread_client_config") {}
 
 export interface ApplicationArguments {
   readonly display_name: string;
   readonly owners: readonly string[];
 }
 
-export class EntraApplication extends BoundResource<ApplicationArguments> {
-  constructor(scope: Construct, id: string, args: ApplicationArguments, meta?: Meta) {
-    super(scope, id, "azuread_application", args, meta);
-  }
-}
+export class EntraApplication extends resource<ApplicationArguments>("azuread_application") {}
 
 export interface ServicePrincipalArguments {
   readonly client_id: string;
   readonly owners: readonly string[];
 }
 
-export class EntraServicePrincipal extends BoundResource<ServicePrincipalArguments> {
-  constructor(scope: Construct, id: string, args: ServicePrincipalArguments, meta?: Meta) {
-    super(scope, id, "azuread_service_principal", args, meta);
-  }
-}
+export class EntraServicePrincipal extends resource<ServicePrincipalArguments>("azuread_service_principal") {}
 
 export interface ApplicationPasswordArguments {
   readonly application_id: string;
   readonly display_name: string;
 }
 
-export class EntraApplicationPassword extends BoundResource<ApplicationPasswordArguments> {
-  constructor(scope: Construct, id: string, args: ApplicationPasswordArguments) {
-    super(scope, id, "azuread_application_password", args);
-  }
-}
+export class EntraApplicationPassword extends resource<ApplicationPasswordArguments>("azuread_application_password") {}

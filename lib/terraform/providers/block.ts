@@ -6,6 +6,7 @@ import {
   type TerraformMetaArguments,
 } from "cdktf";
 import type { Construct } from "constructs";
+import { PROVIDER_VERSIONS } from "../../core/versions";
 
 /**
  * Thin bindings for providers that have no prebuilt package. Arguments keep the provider's own names and are written
@@ -46,6 +47,37 @@ export abstract class BoundDataSource<Arguments extends object> extends Terrafor
   }
 }
 
+/** The providers that need no settings. A block that uses one adds it to the stack automatically. */
+type ProviderName = "external" | "http" | "random";
+
+type Binding<Arguments, Block> = new (scope: Construct, id: string, args?: Arguments, meta?: Meta) => Block;
+
+/** Returns the base class for a type of resource. */
+export function resource<Arguments extends object>(
+  type: string,
+  provider?: ProviderName,
+): Binding<Arguments, BoundResource<Arguments>> {
+  return class extends BoundResource<Arguments> {
+    constructor(scope: Construct, id: string, args = {} as Arguments, meta?: Meta) {
+      super(scope, id, type, args, meta);
+      if (provider) requireProvider(this, `hashicorp/${provider}`, PROVIDER_VERSIONS[provider]);
+    }
+  };
+}
+
+/** Returns the base class for a type of data source. */
+export function dataSource<Arguments extends object>(
+  type: string,
+  provider?: ProviderName,
+): Binding<Arguments, BoundDataSource<Arguments>> {
+  return class extends BoundDataSource<Arguments> {
+    constructor(scope: Construct, id: string, args = {} as Arguments, meta?: Meta) {
+      super(scope, id, type, args, meta);
+      if (provider) requireProvider(this, `hashicorp/${provider}`, PROVIDER_VERSIONS[provider]);
+    }
+  };
+}
+
 export class BoundProvider<Arguments extends object = object> extends TerraformProvider {
   /** `source` is the registry address, such as `siderolabs/talos`. Its last part names the provider. */
   constructor(
@@ -76,6 +108,7 @@ function localName(source: string): string {
 export function requireProvider(scope: Construct, source: string, version: string): void {
   const stack = TerraformStack.of(scope);
   const name = localName(source);
+  if (stack.node.tryFindChild(`${name}-provider`)) return;
   if (!stack.allProviders().some((provider) => provider.terraformResourceType === name)) {
     new BoundProvider(stack, `${name}-provider`, source, version);
   }

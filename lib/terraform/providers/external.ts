@@ -1,16 +1,9 @@
-import type { Construct } from "constructs";
-import { PROVIDER_VERSIONS } from "../../core/versions";
-import { BoundDataSource, requireProvider, type Meta } from "./block";
+import { dataSource } from "./block";
 
 export interface ExternalArguments {
-  /** It prints a JSON object of strings, which becomes `result`. */
+  /** The command to run. It must print a JSON object of strings, which becomes `result`. */
   readonly program: readonly string[];
   readonly query?: Readonly<Record<string, string>>;
 }
 
-export class DataExternal extends BoundDataSource<ExternalArguments> {
-  constructor(scope: Construct, id: string, args: ExternalArguments, meta?: Meta) {
-    super(scope, id, "external", args, meta);
-    requireProvider(this, "hashicorp/external", PROVIDER_VERSIONS.external);
-  }
-}
+export class DataExternal extends dataSource<ExternalArguments>("external", "external") {}

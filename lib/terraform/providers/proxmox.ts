@@ -1,12 +1,12 @@
 import type { Construct } from "constructs";
 import { PROVIDER_VERSIONS } from "../../core/versions";
-import { BoundDataSource, BoundProvider, BoundResource, type Meta } from "./block";
+import { BoundProvider, BoundResource, dataSource, resource, type Meta } from "./block";
 
 export interface ProxmoxProviderArguments {
   readonly endpoint?: string;
   readonly api_token?: string;
   readonly insecure?: boolean;
-  /** For VMs that name no id. */
+  /** Whether a VM with no `vm_id` gets a random id. */
   readonly random_vm_ids?: boolean;
   readonly random_vm_id_start?: number;
   readonly random_vm_id_end?: number;
@@ -106,27 +106,15 @@ export interface DownloadFileArguments {
   readonly upload_timeout: number;
 }
 
-export class ProxmoxDownloadFile extends BoundResource<DownloadFileArguments> {
-  constructor(scope: Construct, id: string, args: DownloadFileArguments, meta?: Meta) {
-    super(scope, id, "proxmox_download_file", args, meta);
-  }
-}
+export class ProxmoxDownloadFile extends resource<DownloadFileArguments>("proxmox_download_file") {}
 
 export interface GuestListArguments {
-  /** Empty or absent for every host. */
+  /** The host whose guests are listed. An empty or absent name means every host. */
   readonly node_name?: string;
 }
 
 /** Lists VMs and templates in `vms`. */
-export class DataProxmoxVms extends BoundDataSource<GuestListArguments> {
-  constructor(scope: Construct, id: string, args: GuestListArguments = {}, meta?: Meta) {
-    super(scope, id, "proxmox_virtual_environment_vms", args, meta);
-  }
-}
+export class DataProxmoxVms extends dataSource<GuestListArguments>("proxmox_virtual_environment_vms") {}
 
 /** Lists containers in `containers`. */
-export class DataProxmoxContainers extends BoundDataSource<GuestListArguments> {
-  constructor(scope: Construct, id: string, args: GuestListArguments = {}, meta?: Meta) {
-    super(scope, id, "proxmox_virtual_environment_containers", args, meta);
-  }
-}
+export class DataProxmoxContainers extends dataSource<GuestListArguments>("proxmox_virtual_environment_containers") {}

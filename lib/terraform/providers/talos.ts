@@ -1,8 +1,8 @@
 import type { Construct } from "constructs";
 import { talosProviderVersion } from "../../core/versions";
-import { BoundDataSource, BoundResource, requireProvider, type Meta } from "./block";
+import { dataSource, requireProvider, resource } from "./block";
 
-/** Nested values are object attributes in this provider, never blocks. Secrets and credentials pass as whole references. */
+/** Adds the talos provider. Its nested values are attributes, not blocks, and secrets pass as whole references. */
 
 export function requireTalosProvider(scope: Construct, talosVersion: string): void {
   requireProvider(scope, "siderolabs/talos", talosProviderVersion(talosVersion));
@@ -12,11 +12,7 @@ export interface MachineSecretsArguments {
   readonly talos_version: string;
 }
 
-export class TalosMachineSecrets extends BoundResource<MachineSecretsArguments> {
-  constructor(scope: Construct, id: string, args: MachineSecretsArguments, meta?: Meta) {
-    super(scope, id, "talos_machine_secrets", args, meta);
-  }
-}
+export class TalosMachineSecrets extends resource<MachineSecretsArguments>("talos_machine_secrets") {}
 
 export interface MachineConfigurationArguments {
   readonly cluster_name: string;
@@ -28,11 +24,9 @@ export interface MachineConfigurationArguments {
   readonly config_patches: string | readonly string[];
 }
 
-export class DataTalosMachineConfiguration extends BoundDataSource<MachineConfigurationArguments> {
-  constructor(scope: Construct, id: string, args: MachineConfigurationArguments, meta?: Meta) {
-    super(scope, id, "talos_machine_configuration", args, meta);
-  }
-}
+export class DataTalosMachineConfiguration extends dataSource<MachineConfigurationArguments>(
+  "talos_machine_configuration",
+) {}
 
 export interface ClientConfigurationArguments {
   readonly cluster_name: string;
@@ -41,13 +35,11 @@ export interface ClientConfigurationArguments {
   readonly nodes?: string;
 }
 
-export class DataTalosClientConfiguration extends BoundDataSource<ClientConfigurationArguments> {
-  constructor(scope: Construct, id: string, args: ClientConfigurationArguments, meta?: Meta) {
-    super(scope, id, "talos_client_configuration", args, meta);
-  }
-}
+export class DataTalosClientConfiguration extends dataSource<ClientConfigurationArguments>(
+  "talos_client_configuration",
+) {}
 
-/** A call to one node. `endpoint` is dialled, and passes the call on to `node`. */
+/** A call to one node. The provider connects to `endpoint`, which passes the call on to `node`. */
 export interface NodeCallArguments {
   readonly client_configuration: string;
   readonly node: string;
@@ -60,30 +52,16 @@ export interface ConfigurationApplyArguments extends NodeCallArguments {
   readonly apply_mode: "auto" | "reboot" | "no_reboot" | "staged" | "staged_if_needing_reboot";
 }
 
-export class TalosMachineConfigurationApply extends BoundResource<ConfigurationApplyArguments> {
-  constructor(scope: Construct, id: string, args: ConfigurationApplyArguments, meta?: Meta) {
-    super(scope, id, "talos_machine_configuration_apply", args, meta);
-  }
-}
+export class TalosMachineConfigurationApply extends resource<ConfigurationApplyArguments>(
+  "talos_machine_configuration_apply",
+) {}
 
-export class TalosMachineBootstrap extends BoundResource<NodeCallArguments> {
-  constructor(scope: Construct, id: string, args: NodeCallArguments, meta?: Meta) {
-    super(scope, id, "talos_machine_bootstrap", args, meta);
-  }
-}
+export class TalosMachineBootstrap extends resource<NodeCallArguments>("talos_machine_bootstrap") {}
 
-export class TalosClusterKubeconfig extends BoundResource<NodeCallArguments> {
-  constructor(scope: Construct, id: string, args: NodeCallArguments, meta?: Meta) {
-    super(scope, id, "talos_cluster_kubeconfig", args, meta);
-  }
-}
+export class TalosClusterKubeconfig extends resource<NodeCallArguments>("talos_cluster_kubeconfig") {}
 
 export interface SchematicArguments {
   readonly schematic: string;
 }
 
-export class TalosImageFactorySchematic extends BoundResource<SchematicArguments> {
-  constructor(scope: Construct, id: string, args: SchematicArguments, meta?: Meta) {
-    super(scope, id, "talos_image_factory_schematic", args, meta);
-  }
-}
+export class TalosImageFactorySchematic extends resource<SchematicArguments>("talos_image_factory_schematic") {}

@@ -14,7 +14,7 @@ function methods(behaviour: Behaviour): Record<string, (request: Values) => Prom
   const { schema, resources, dataSources } = behaviour;
   const blockOf = (type: string) => schema.resource_schemas[type]!.block;
   const stateOf = (type: string, values: Values | null) => pack(conform(blockOf(type), values));
-  const played = <T>(table: Record<string, T>, type: string) => {
+  const emulated = <T>(table: Record<string, T>, type: string) => {
     if (!table[type]) throw new Error(`The rig's stand-in does not play ${type}.`);
     return table[type];
   };
@@ -31,25 +31,25 @@ function methods(behaviour: Behaviour): Record<string, (request: Values) => Prom
     },
     StopProvider: async () => ({}),
     async ValidateResourceConfig({ type, value }) {
-      await played(resources, type).validate?.(unpack(value)!);
+      await emulated(resources, type).validate?.(unpack(value)!);
       return {};
     },
     async ValidateDataResourceConfig({ type, value }) {
-      await played(dataSources, type).validate?.(unpack(value)!);
+      await emulated(dataSources, type).validate?.(unpack(value)!);
       return {};
     },
     UpgradeResourceState: async ({ type, raw }) => ({ state: stateOf(type, JSON.parse(raw.json.toString())) }),
     async ReadResource({ type, value }) {
-      const resource = played(resources, type);
+      const resource = emulated(resources, type);
       return { state: resource.read ? stateOf(type, await resource.read(unpack(value)!)) : value };
     },
     async ReadDataSource({ type, value }) {
       const config = unpack(value)!;
-      const values = { ...config, ...(await played(dataSources, type).read(config)) };
+      const values = { ...config, ...(await emulated(dataSources, type).read(config)) };
       return { state: pack(conform(schema.data_source_schemas![type]!.block, values)) };
     },
     async PlanResourceChange({ type, ...request }) {
-      const resource = played(resources, type);
+      const resource = emulated(resources, type);
       const [prior, proposed] = [unpack(request.prior), unpack(request.next)];
       if (!proposed) return { state: request.next };
       const planned = await plan(resource, blockOf(type), unpack(request.config)!, prior, proposed);
@@ -57,7 +57,7 @@ function methods(behaviour: Behaviour): Record<string, (request: Values) => Prom
       return { state: stateOf(type, planned), replace: replace.map((attribute) => ({ steps: [{ attribute }] })) };
     },
     async ApplyResourceChange({ type, ...request }) {
-      const resource = played(resources, type);
+      const resource = emulated(resources, type);
       const [prior, planned] = [unpack(request.prior), unpack(request.next)];
       if (!planned) {
         await resource.delete?.(prior!);
@@ -67,7 +67,7 @@ function methods(behaviour: Behaviour): Record<string, (request: Values) => Prom
       return { state: stateOf(type, { ...planned, ...computed }) };
     },
     async ImportResourceState({ type, id }) {
-      const resource = played(resources, type);
+      const resource = emulated(resources, type);
       if (!resource.import) throw new Error(`${type} cannot be imported.`);
       return { resources: [{ type, value: stateOf(type, await resource.import(id)) }] };
     },

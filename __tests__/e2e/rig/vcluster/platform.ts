@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { CLOUDS, credentialVariable, type CloudName } from "../../../../lib/core/vcluster/clouds";
+import { CLOUDS, credentialVariable, type CloudName } from "../../../../lib/modules/vcluster/rules/clouds";
 import { must, run } from "../process";
 import { valuesOf } from "../project";
 import type { Rig } from "../rig";
@@ -78,7 +78,7 @@ async function comeUp(rig: Rig, { providers = {}, tenants = {} }: any) {
 }
 
 /**
- * Plays vCluster Platform for a stack with `auto_nodes`, and does nothing for another. Call it before the deploy. Two
+ * Emulates vCluster Platform for a stack with `auto_nodes`, and does nothing for another. Call it before the deploy. Two
  * CRDs that take any object stand in for its API, and appear only once its release and its Service exist. It makes no
  * tenant and no VM. Gives the ARN of the certificate that it puts in ACM.
  */
@@ -86,7 +86,7 @@ export async function playPlatform(rig: Rig) {
   const { auto_nodes: settings } = await valuesOf(rig.variables);
   if (!settings) return undefined;
   if (rig.stack.resource.azurerm_resource_group) {
-    throw new Error("Nothing plays Azure in the rig. Rehearse a copy without create_credentials.");
+    throw new Error("Nothing emulates Azure in the rig. Rehearse a copy without create_credentials.");
   }
   // The real chart's webhook refuses every Service while nothing answers it, and the rig does not run that controller.
   const noWebhook = { set: [{ name: "enableServiceMutatorWebhook", value: "false" }] };

@@ -1,7 +1,6 @@
 import { DataAwsEksAddonVersion } from "@cdktf/provider-aws/lib/data-aws-eks-addon-version";
 import { EksAddon } from "@cdktf/provider-aws/lib/eks-addon";
 import { Construct } from "constructs";
-import { eksAddonVersionRule, type EksAddonOverrides } from "../../../core/aws/eks";
 import { merged } from "../../../core/collections";
 import { problem } from "../../../core/problems";
 import { hcl, literal } from "../../../terraform/expressions";
@@ -11,26 +10,21 @@ import { checkProps } from "../../../terraform/props";
 import { serviceTags } from "../identity";
 import type { Role } from "../role";
 import type { EksCluster } from "./cluster";
+import { eksAddonVersionRule, type EksAddonOverrides } from "./rules";
 
 export interface ManagedAddonProps extends Dependent {
   readonly cluster: EksCluster;
-  /** As EKS knows it, such as `coredns`. */
+  /** The add-on's name in EKS, such as `coredns`. */
   readonly name: string;
-  /**
-   * Its configuration values.
-   * @default none
-   */
+  /** The add-on's configuration values. @default none */
   readonly values?: Readonly<Record<string, unknown>>;
-  /**
-   * The role that its pods take through Pod Identity.
-   * @default the node's rights
-   */
+  /** The role that the add-on's pods assume through Pod Identity. @default the node's permissions */
   readonly identity?: { readonly serviceAccount: string; readonly role: Role };
   /** @default none */
   readonly overrides?: EksAddonOverrides;
 }
 
-/** An add-on that EKS installs. Its version moves when the cluster is upgraded, and not when AWS changes its default. */
+/** An add-on that EKS installs. Its version changes when the cluster is upgraded, not when AWS changes its default. */
 export class ManagedAddon extends Construct {
   readonly resource: EksAddon;
 

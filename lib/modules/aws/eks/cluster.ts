@@ -9,6 +9,24 @@ import { SecurityGroup } from "@cdktf/provider-aws/lib/security-group";
 import { VpcSecurityGroupIngressRule } from "@cdktf/provider-aws/lib/vpc-security-group-ingress-rule";
 import type { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
+import { cidrRule } from "../../../core/cidr";
+import { sortedUnique } from "../../../core/collections";
+import { eachItem, problem, type Problem } from "../../../core/problems";
+import { eksVersionRule, minorOf } from "../../../core/versions";
+import { hcl } from "../../../terraform/expressions";
+import { Guard } from "../../../terraform/guard";
+import { condition, EACH_KEY, forEach, type Condition } from "../../../terraform/meta-arguments";
+import { Remembered } from "../../../terraform/pins";
+import { checkProps } from "../../../terraform/props";
+import type { Protected } from "../../../terraform/protection";
+import { ec2Tags, identityProblems, serviceTags } from "../identity";
+import { actions } from "../policies/document";
+import { Role } from "../role";
+import { resourceName } from "../rules/ids";
+import { partitionOf, regionRule } from "../rules/regions";
+import type { ClusterIdentity } from "../rules/tags";
+import type { VpcLayout } from "../vpc";
+import { DeployedCluster } from "./deployed";
 import {
   adminArnRule,
   DEFAULT_EKS_SERVICE_CIDR,
@@ -17,36 +35,19 @@ import {
   eksZonesRule,
   isPrivateRange,
   logRetentionRule,
-} from "../../../core/aws/eks";
-import { resourceName } from "../../../core/aws/ids";
-import { partitionOf, regionRule } from "../../../core/aws/regions";
-import type { ClusterIdentity } from "../../../core/aws/tags";
-import { cidrRule } from "../../../core/cidr";
-import { sortedUnique } from "../../../core/collections";
-import { problem, type Problem } from "../../../core/problems";
-import type { Protection } from "../../../core/protection";
-import { eksVersionRule, minorOf } from "../../../core/versions";
-import { hcl } from "../../../terraform/expressions";
-import { Guard } from "../../../terraform/guard";
-import { condition, EACH_KEY, forEach, type Condition } from "../../../terraform/meta-arguments";
-import { Remembered } from "../../../terraform/pins";
-import { checkProps } from "../../../terraform/props";
-import { ec2Tags, identityProblems, serviceTags } from "../identity";
-import { actions } from "../policies/document";
-import { Role } from "../role";
-import type { VpcLayout } from "../vpc";
-import { DeployedCluster } from "./deployed";
+} from "./rules";
 import { VersionSupport } from "./support";
 import { keepZones } from "./zones";
 
-export interface EksClusterProps extends ClusterIdentity {
+export interface EksClusterProps extends ClusterIdentity, Protected {
   readonly region: string;
-  /** As `1.36`, `v1.36` or `1.36.1`. Raising it by one minor upgrades the cluster. */
+  /** The version, as `1.36`, `v1.36` or `1.36.1`. Raising it by one minor version upgrades the cluster. */
   readonly kubernetesVersion: string;
-  /** Two zones or more. `routing` is what nodes need in order to reach AWS. */
+  /** A VPC with at least two zones. `routing` lists the resources that nodes need in order to reach AWS. */
   readonly vpc: Pick<VpcLayout, "vpcId" | "privateSubnetIds" | "routing">;
   /**
-   * Who may reach the API. Public ranges use the public endpoint, which is off without any; private ones the other.
+   * The ranges that may reach the Kubernetes API. Private ranges use the private endpoint. Public ranges use the public
+   * endpoint, which is disabled if there are none.
    * @default nobody but the nodes
    */
   readonly adminCidrs?: readonly string[];
@@ -59,8 +60,6 @@ export interface EksClusterProps extends ClusterIdentity {
   readonly serviceCidr?: string;
   /** @default 90 */
   readonly logRetentionDays?: number;
-  /** @default on */
-  readonly protection?: Protection;
 }
 
 function clusterProblems(props: EksClusterProps): Problem[] {
@@ -70,28 +69,28 @@ function clusterProblems(props: EksClusterProps): Problem[] {
     ...problem(["region"], regionRule(props.region)),
     ...problem(["kubernetesVersion"], eksVersionRule(props.kubernetesVersion)),
     ...problem(["vpc", "privateSubnetIds"], eksZonesRule(Object.keys(props.vpc.privateSubnetIds))),
-    ...adminCidrs.flatMap((cidr, index) => problem(["adminCidrs", index], cidrRule()(cidr))),
+    ...eachItem(["adminCidrs"], adminCidrs, cidrRule()),
     ...problem(["adminCidrs"], eksAdminRangesRule(adminCidrs)),
-    ...adminRoleArns.flatMap((arn, index) => problem(["adminRoleArns", index], adminArnRule(arn))),
+    ...eachItem(["adminRoleArns"], adminRoleArns, adminArnRule),
     ...problem(["serviceCidr"], serviceCidr && eksServiceCidrRule(serviceCidr)),
     ...problem(["logRetentionDays"], logRetentionDays !== undefined && logRetentionRule(logRetentionDays)),
   ];
 }
 
-/** An EKS control plane with its logs, its key and its administrators. It has no nodes and no add-ons. */
+/** An EKS control plane with its log group, KMS key and administrators. It has no nodes and no add-ons. */
 export class EksCluster extends Construct {
   readonly resource: Cluster;
   readonly role: Role;
   readonly secretsKey: KmsKey;
   readonly logGroup: CloudwatchLogGroup;
   readonly deployed: DeployedCluster;
-  /** As `1.36`. */
+  /** The Kubernetes minor version, such as `1.36`. */
   readonly version: string;
-  /** The group that EKS makes, and that the control plane and all nodes share. */
+  /** The security group that EKS creates, which the control plane and all nodes share. */
   readonly securityGroupId: string;
-  /** In PEM. */
+  /** The cluster's CA certificate in PEM format. */
   readonly caCertificate: string;
-  /** What must exist for an administrator to reach the API and be let in. */
+  /** The resources that must exist before an administrator can connect to the API and be authorized. */
   readonly access: readonly ITerraformDependable[];
 
   constructor(
@@ -123,7 +122,7 @@ export class EksCluster extends Construct {
     this.role.grant("secrets-key", [
       { Action: actions("kms", "Decrypt DescribeKey Encrypt ListGrants"), Resource: this.secretsKey.arn },
     ]);
-    // Left to EKS, the group would keep its logs for ever and outlive the cluster.
+    // If EKS created the log group, the group would keep its logs forever and outlive the cluster.
     this.logGroup = new CloudwatchLogGroup(this, "logs", {
       name: `/aws/eks/${clusterName}/cluster`,
       retentionInDays: props.logRetentionDays ?? 90,
@@ -149,7 +148,7 @@ export class EksCluster extends Construct {
         subnetIds: keepZones(this, "The EKS control plane", vpc.privateSubnetIds, "Put the zone back.").subnetIds,
         securityGroupIds: [endpointGroup.id],
         endpointPrivateAccess: true,
-        // EKS takes an empty list to mean everyone.
+        // EKS treats an empty list of ranges as open to everyone, so the public endpoint is disabled instead.
         endpointPublicAccess: publicCidrs.length > 0,
         publicAccessCidrs: publicCidrs.length > 0 ? publicCidrs : undefined,
       },
@@ -180,7 +179,7 @@ export class EksCluster extends Construct {
     });
   }
 
-  /** EKS would refuse the version only during the apply, when other changes are under way. */
+  /** Rejects a skipped minor version or a downgrade at plan time. EKS would reject it only during the apply. */
   private oneMinorAtATime(): Condition {
     const { version } = this;
     const [major, minor] = version.split(".");
@@ -192,8 +191,8 @@ export class EksCluster extends Construct {
   }
 
   /**
-   * Whoever first deploys stays an administrator, so a colleague's plan changes nothing. EKS's own entry for the creator
-   * is off, because it would clash with ours when that role is listed too.
+   * Grants admin access. The first deployer stays an administrator, so a colleague's plan shows no change. EKS's own
+   * access entry for the creator is disabled, because it would conflict if that role is also listed.
    */
   private admitAdministrators(): EksAccessPolicyAssociation {
     const { adminRoleArns = [], region } = this.props;
@@ -204,12 +203,12 @@ export class EksCluster extends Construct {
     const arns = hcl`toset(concat([${creator}.input], ${sortedUnique(adminRoleArns)}))`;
     const each = { clusterName: this.resource.name, principalArn: EACH_KEY };
     const entries = forEach(new EksAccessEntry(this, "admin", { ...each, tags: serviceTags(this.props) }), arns);
-    const rights = new EksAccessPolicyAssociation(this, "admin_rights", {
+    const permissions = new EksAccessPolicyAssociation(this, "admin_rights", {
       ...each,
       policyArn: `arn:${partitionOf(region)}:eks::aws:cluster-access-policy/AmazonEKSClusterAdminPolicy`,
       accessScope: { type: "cluster" },
       dependsOn: [entries],
     });
-    return forEach(rights, arns);
+    return forEach(permissions, arns);
   }
 }

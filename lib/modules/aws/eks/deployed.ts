@@ -6,7 +6,7 @@ import { Construct } from "constructs";
 import { hcl } from "../../../terraform/expressions";
 import { EACH_KEY, forEach } from "../../../terraform/meta-arguments";
 
-/** What EKS says about a cluster that may not exist yet. Nothing here refers to a resource, so it is read while planning. */
+/** Reads the live state of an EKS cluster that may not exist yet. It depends on no resource, so a plan reads it. */
 export class DeployedCluster extends Construct {
   private readonly cluster: DataAwsEksCluster;
   private readonly groups: DataAwsEksNodeGroups;
@@ -22,17 +22,17 @@ export class DeployedCluster extends Construct {
     this.groups = forEach(new DataAwsEksNodeGroups(this, "groups", { clusterName: EACH_KEY }), found);
   }
 
-  /** An expression for whether EKS has the cluster. */
+  /** An expression for whether the cluster exists in EKS. */
   get exists(): string {
     return hcl`(length(${this.cluster}) > 0)`;
   }
 
-  /** An expression for the cluster's Kubernetes version, or `otherwise` while there is no cluster. */
+  /** Returns an expression for the cluster's Kubernetes version, or for `otherwise` if there is no cluster. */
   version(otherwise: string): string {
     return hcl`try(${this.cluster}[${this.clusterName}].version, ${otherwise})`;
   }
 
-  /** An expression for the size that a node group has now, or 0 while there is no such group. */
+  /** Returns an expression for a node group's current desired size, or for 0 if there is no such group. */
   groupSize(scope: Construct, name: string): string {
     const { clusterName } = this;
     const group = forEach(

@@ -3,33 +3,28 @@ import { EksNodeGroup } from "@cdktf/provider-aws/lib/eks-node-group";
 import { LaunchTemplate } from "@cdktf/provider-aws/lib/launch-template";
 import { Token } from "cdktf";
 import { Construct } from "constructs";
-import { eksAmiType, groupRoll, managedGroupProblems } from "../../../core/aws/eks";
+import { filterValues, sortedUnique } from "../../../core/collections";
+import { problem } from "../../../core/problems";
+import { hcl } from "../../../terraform/expressions";
+import { EACH_KEY, EACH_VALUE, forEach, type Condition, type Dependent } from "../../../terraform/meta-arguments";
+import { checkProps } from "../../../terraform/props";
+import { poolLabels, registeredTaints, type WorkerPool } from "../../pools/pool";
+import { allocatableOf, asQuantities } from "../allocatable";
+import { ec2Tags, serviceTags } from "../identity";
+import { InstanceTypeFacts, METADATA_OPTIONS, rootVolume } from "../launch-checks";
+import type { Role } from "../role";
 import {
+  groupName,
   groupTagCountRule,
   groupZoneProblems,
   managedGroupTags,
   nodeTemplateTags,
   tuningTags,
-} from "../../../core/aws/groups";
-import { DEFAULT_ROOT_VOLUME_GIB } from "../../../core/aws/volumes";
-import { filterValues, sortedUnique } from "../../../core/collections";
-import { poolLabels, registeredTaints, type WorkerPool } from "../../../core/pools";
-import { problem } from "../../../core/problems";
-import { hcl } from "../../../terraform/expressions";
-import {
-  condition,
-  EACH_KEY,
-  EACH_VALUE,
-  forEach,
-  type Condition,
-  type Dependent,
-} from "../../../terraform/meta-arguments";
-import { checkProps } from "../../../terraform/props";
-import { allocatableOf, asQuantities } from "../allocatable";
-import { ec2Tags, serviceTags } from "../identity";
-import { InstanceTypeFacts, METADATA_OPTIONS } from "../launch-checks";
-import type { Role } from "../role";
+} from "../rules/groups";
+import { ROOT_DEVICE_NAME } from "../rules/images";
+import { DEFAULT_ROOT_VOLUME_GIB } from "../rules/volumes";
 import type { EksCluster } from "./cluster";
+import { eksAmiType, groupRoll, managedGroupProblems } from "./rules";
 import { keepZones } from "./zones";
 
 export interface ManagedNodeGroupProps extends Omit<WorkerPool, "amiId" | "extensions">, Dependent {
@@ -44,7 +39,7 @@ const EFFECTS = { NoSchedule: "NO_SCHEDULE", PreferNoSchedule: "PREFER_NO_SCHEDU
 export class ManagedNodeGroup extends Construct {
   readonly resource: EksNodeGroup;
   readonly launchTemplate: LaunchTemplate;
-  /** One block, keyed by tag. */
+  /** The Auto Scaling group's tags, as one `for_each` resource keyed by tag key. */
   readonly autoscalerTags: AutoscalingGroupTagA;
 
   constructor(
@@ -67,13 +62,13 @@ export class ManagedNodeGroup extends Construct {
       subnets,
       "Put the zone back, or move to a pool with a new name.",
     );
-    // Zones that the pool states are obeyed, at the price of a new group.
+    // A change to the zones that the pool lists explicitly takes effect, although it replaces the node group.
     if (availabilityZones) kept.resource.addOverride("triggers_replace", sortedUnique(availabilityZones));
 
     const facts = new InstanceTypeFacts(this, "types", props.instanceTypes);
     const allocatable = asQuantities(allocatableOf(facts, props.instanceTypes, "eks"));
     this.launchTemplate = this.template();
-    // The size stays what the autoscaler made it. Merely ignoring it, EKS would refuse a minimum above it.
+    // The autoscaler's size is kept, within the limits. With `ignore_changes`, EKS would reject a minimum above it.
     const size = hcl`min(${maxSize}, max(${minSize}, ${cluster.deployed.groupSize(this, name)}))`;
     const roll = groupRoll(maxSize);
     this.resource = new EksNodeGroup(this, "Resource", {
@@ -99,7 +94,7 @@ export class ManagedNodeGroup extends Construct {
       dependsOn: [...role.attachments, ...vpc.routing, ...dependsOn],
       lifecycle: { precondition: this.typeConditions(facts, kept.zones) },
     });
-    // The autoscaler also asks EKS about an empty group, but then passes over a taint that has no value.
+    // The tags are needed because the autoscaler skips taints without a value when it asks EKS about an empty group.
     this.autoscalerTags = forEach(
       new AutoscalingGroupTagA(this, "autoscaler_tag", {
         autoscalingGroupName: hcl`${this.resource}.resources[0].autoscaling_groups[0].name`,
@@ -112,20 +107,15 @@ export class ManagedNodeGroup extends Construct {
     );
   }
 
-  /** EKS adds the image, the user data and the cluster's security group. */
+  /** Creates the launch template. EKS adds the image, the user data and the cluster's security group. */
   private template(): LaunchTemplate {
     const { cluster, name, rootVolumeSizeGiB: volumeSize = DEFAULT_ROOT_VOLUME_GIB } = this.props;
     const tags = ec2Tags(cluster.props, name, { NodeType: "worker", Pool: name });
     return new LaunchTemplate(this, "template", {
-      name: `${cluster.props.clusterName}-${name}`,
+      name: groupName(cluster.props.clusterName, name),
       updateDefaultVersion: true,
       metadataOptions: METADATA_OPTIONS,
-      blockDeviceMappings: [
-        {
-          deviceName: "/dev/xvda",
-          ebs: { volumeType: "gp3", volumeSize, encrypted: "true", deleteOnTermination: "true" },
-        },
-      ],
+      blockDeviceMappings: rootVolume(ROOT_DEVICE_NAME, volumeSize),
       tagSpecifications: ["instance", "volume"].map((resourceType) => ({ resourceType, tags })),
       tags,
     });
@@ -134,16 +124,11 @@ export class ManagedNodeGroup extends Construct {
   private typeConditions(facts: InstanceTypeFacts, zones: readonly string[]): Condition[] {
     const { name, instanceTypes, spot } = this.props;
     const launch = { subject: `Node group ${name}`, instanceTypes };
-    const shapes = hcl`distinct([for type in ${facts.describe(instanceTypes)} : [type.default_vcpus, type.memory_size]])`;
+    const fault = `${launch.subject}: its types differ in vCPUs or memory, but the autoscaler takes all of a group's nodes to be alike.`;
     return [
       facts.offeredIn(launch, zones),
-      condition(
-        hcl`length(${shapes}) == 1`,
-        `${launch.subject}: its types differ in vCPUs or memory, but the autoscaler takes all of a group's nodes to be alike. Give each size its own pool.`,
-      ),
-      ...(spot
-        ? [facts.every(launch, hcl`contains(type.supported_usages_classes, "spot")`, "is not sold as spot. Remove it.")]
-        : []),
+      facts.oneSize(instanceTypes, () => fault),
+      ...(spot ? [facts.soldAsSpot(launch)] : []),
     ];
   }
 }

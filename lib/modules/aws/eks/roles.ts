@@ -13,10 +13,7 @@ export interface EksRoleProps {
 }
 
 export interface EksNodeRoleProps extends EksRoleProps {
-  /**
-   * Systems Manager's instance policy.
-   * @default false
-   */
+  /** Whether to attach the Systems Manager instance policy. @default false */
   readonly ssm?: boolean;
 }
 
@@ -33,7 +30,7 @@ export class EksNodeRole extends Role {
     if (ssm) this.grantManaged("AmazonSSMManagedInstanceCore");
   }
 
-  /** Lets instances with this role join. For a managed group's role EKS makes the entry itself, and a second would clash. */
+  /** Lets instances with this role join. Do not call it for a managed group, whose access entry EKS creates itself. */
   admit(): EksAccessEntry {
     return new EksAccessEntry(this, "entry", {
       clusterName: this.cluster.resource.name,
@@ -44,7 +41,7 @@ export class EksNodeRole extends Role {
   }
 }
 
-/** A role that pods take through EKS Pod Identity. */
+/** A role that pods assume through EKS Pod Identity. */
 export class PodRole extends Role {
   private readonly cluster: EksCluster;
 

@@ -1,14 +1,14 @@
 import { DataAwsEksClusterVersions } from "@cdktf/provider-aws/lib/data-aws-eks-cluster-versions";
 import { Construct } from "constructs";
 import { EKS_VERSIONS } from "../../../core/versions";
-import { PlanWarning } from "../../../terraform/check";
+import { PlanWarning } from "../../../terraform/blocks";
 import { hcl } from "../../../terraform/expressions";
 import { condition, type Condition } from "../../../terraform/meta-arguments";
 import type { DeployedCluster } from "./deployed";
 
-/** Asks EKS while planning how it supports a Kubernetes version, and warns unless the support is standard. */
+/** Looks up the EKS support status of a Kubernetes version at plan time, and warns unless the support is standard. */
 export class VersionSupport extends Construct {
-  /** The precondition that EKS would create the cluster. It always holds for a cluster that exists. */
+  /** The precondition that EKS can create a cluster of this version. It always holds for an existing cluster. */
   readonly canCreate: Condition;
 
   constructor(scope: Construct, id: string, version: string, deployed: DeployedCluster) {

@@ -11,7 +11,7 @@ export interface KeptZones {
   readonly subnetIds: string[];
 }
 
-/** The zones that were listed when `subject` was created. A new zone does not replace it, and dropping one of these fails. */
+/** Keeps the zones that `subject` was created with. Adding a zone replaces nothing, and removing a kept one fails. */
 export function keepZones(
   scope: Construct,
   subject: string,

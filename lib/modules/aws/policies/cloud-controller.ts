@@ -1,12 +1,10 @@
-import { partitionOf } from "../../../core/aws/regions";
-import { ownershipTagKey } from "../../../core/aws/tags";
-import { actions, ELB_SERVICE_ROLE, type PolicyScope, type Statement } from "./document";
-
-const ELB = "elasticloadbalancing";
+import { partitionOf } from "../rules/regions";
+import { ownershipTagKey } from "../rules/tags";
+import { actions, createLoadBalancers, ELB, type PolicyScope, type Statement } from "./document";
 
 /**
- * For the node and service controllers. Routes are the CNI's and volumes the CSI driver's, so their rights are absent.
- * So is ModifyInstanceAttribute, with which a holder could rewrite any instance's user data.
+ * Returns the permissions of the node and service controllers. Routes and volumes are left to the CNI and the CSI
+ * driver. ModifyInstanceAttribute is omitted because it would allow rewriting any instance's user data.
  */
 export function cloudControllerStatements({ clusterName, region }: PolicyScope): Statement[] {
   const tagged = (kind: "Request" | "Resource"): Record<string, string> => ({
@@ -30,36 +28,7 @@ export function cloudControllerStatements({ clusterName, region }: PolicyScope):
       ],
       Resource: "*",
     },
-    ELB_SERVICE_ROLE,
-    {
-      // The call is also judged against the VPC, for which the request carries no tags.
-      Sid: "CreateGroupsInVpc",
-      Action: ["ec2:CreateSecurityGroup"],
-      Resource: `arn:${partitionOf(region)}:ec2:${region}:*:vpc/*`,
-    },
-    {
-      Sid: "CreateOwn",
-      Action: ["ec2:CreateSecurityGroup", ...actions(ELB, "CreateLoadBalancer CreateTargetGroup")],
-      Resource: "*",
-      Condition: { StringEquals: tagged("Request") },
-    },
-    {
-      Sid: "TagNewGroups",
-      Action: ["ec2:CreateTags"],
-      Resource: groups,
-      Condition: { StringEquals: { ...tagged("Request"), "ec2:CreateAction": "CreateSecurityGroup" } },
-    },
-    {
-      Sid: "TagNewLoadBalancers",
-      Action: [`${ELB}:AddTags`],
-      Resource: "*",
-      Condition: {
-        StringEquals: {
-          ...tagged("Request"),
-          [`${ELB}:CreateAction`]: ["CreateListener", "CreateLoadBalancer", "CreateTargetGroup"],
-        },
-      },
-    },
+    ...createLoadBalancers(region, tagged("Request"), ["CreateListener", "CreateLoadBalancer", "CreateTargetGroup"]),
     {
       Sid: "ChangeOwnGroups",
       Action: actions(

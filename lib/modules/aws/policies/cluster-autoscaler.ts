@@ -1,5 +1,5 @@
-import { discoveryTag } from "../../../core/aws/groups";
-import { partitionOf } from "../../../core/aws/regions";
+import { discoveryTag } from "../rules/groups";
+import { partitionOf } from "../rules/regions";
 import { actions, type PolicyScope, type Statement } from "./document";
 
 export function clusterAutoscalerStatements({ clusterName, region }: PolicyScope): Statement[] {

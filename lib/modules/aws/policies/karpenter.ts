@@ -1,5 +1,5 @@
-import { partitionOf } from "../../../core/aws/regions";
-import { ownershipTagKey } from "../../../core/aws/tags";
+import { partitionOf } from "../rules/regions";
+import { ownershipTagKey } from "../rules/tags";
 import { actions, type PolicyScope, type Statement } from "./document";
 
 export interface KarpenterScope extends PolicyScope {
@@ -10,10 +10,13 @@ export interface KarpenterScope extends PolicyScope {
   readonly eks: boolean;
 }
 
-/** Karpenter sets this tag on every cluster's instances, EKS or not. */
+/** Karpenter sets this tag on its instances, even in a cluster that is not EKS. */
 const CLUSTER_TAG = "eks:eks-cluster-name";
 
-/** Launches and terminates only what carries this cluster's tags. The instance profile is ours, so it changes no IAM. */
+/**
+ * Lets Karpenter launch and terminate only resources with this cluster's tags. Karpenter needs no permission to manage
+ * instance profiles, because the stack creates the profile.
+ */
 export function karpenterStatements({ clusterName, region, nodeRoleArn, queueArn, eks }: KarpenterScope): Statement[] {
   const partition = partitionOf(region);
   const ec2 = (types: string, account = "*"): string[] =>
@@ -82,7 +85,7 @@ export function karpenterStatements({ clusterName, region, nodeRoleArn, queueArn
       Condition: { StringEquals: { "iam:PassedToService": ["ec2.amazonaws.com", "ec2.amazonaws.com.cn"] } },
     },
     {
-      // The first spot launch in an account makes this role. As a resource it would clash between clusters.
+      // The first spot launch in an account creates this role. A Terraform resource would clash between clusters.
       Sid: "SpotServiceRole",
       Action: ["iam:CreateServiceLinkedRole"],
       Resource: `arn:${partition}:iam::*:role/aws-service-role/spot.amazonaws.com/*`,
@@ -101,7 +104,7 @@ export function karpenterStatements({ clusterName, region, nodeRoleArn, queueArn
       Condition: { StringEquals: { "aws:RequestedRegion": region } },
     },
     {
-      // A node class's finalizer looks for profiles to delete even when it made none.
+      // An EC2NodeClass's finalizer looks for instance profiles to delete, even if Karpenter created none.
       Sid: "Read",
       Action: [...actions("iam", "GetInstanceProfile ListInstanceProfiles"), "pricing:GetProducts"],
       Resource: "*",

@@ -1,13 +1,11 @@
-import { partitionOf } from "../../../core/aws/regions";
-import { ownershipTagKey } from "../../../core/aws/tags";
-import { actions, ELB_SERVICE_ROLE, type PolicyScope, type Statement } from "./document";
+import { partitionOf } from "../rules/regions";
+import { ownershipTagKey } from "../rules/tags";
+import { actions, createLoadBalancers, ELB, type PolicyScope, type Statement } from "./document";
 
-const ELB = "elasticloadbalancing";
-
-/** The controller puts this tag, with the cluster's name as its value, on everything it makes. */
+/** The controller puts this tag, with the cluster's name as its value, on everything it creates. */
 export const LOAD_BALANCER_CONTROLLER_TAG = "elbv2.k8s.aws/cluster";
 
-/** Upstream's policy accepts any value of that tag. This one accepts this cluster's alone. */
+/** Returns the controller's permissions. Unlike upstream's policy, they require this cluster's name in the tag. */
 export function loadBalancerControllerStatements({ clusterName, region }: PolicyScope): Statement[] {
   const requested = { [`aws:RequestTag/${LOAD_BALANCER_CONTROLLER_TAG}`]: clusterName };
   const owned = { StringEquals: { [`aws:ResourceTag/${LOAD_BALANCER_CONTROLLER_TAG}`]: clusterName } };
@@ -31,7 +29,7 @@ export function loadBalancerControllerStatements({ clusterName, region }: Policy
       Resource: "*",
     },
     {
-      // These calls are judged against the web ACL or the protection, which carry no tag of the cluster's.
+      // IAM evaluates these calls against the web ACL or the Shield protection, which have no cluster tag.
       Sid: "Firewalls",
       Action: [
         ...["waf-regional", "wafv2"].flatMap((waf) =>
@@ -42,35 +40,12 @@ export function loadBalancerControllerStatements({ clusterName, region }: Policy
       ],
       Resource: "*",
     },
-    ELB_SERVICE_ROLE,
-    {
-      Sid: "CreateGroupsInVpc",
-      Action: ["ec2:CreateSecurityGroup"],
-      Resource: groups.replace("security-group", "vpc"),
-    },
-    {
-      Sid: "CreateOwn",
-      Action: ["ec2:CreateSecurityGroup", ...actions(ELB, "CreateLoadBalancer CreateTargetGroup")],
-      Resource: "*",
-      Condition: { StringEquals: requested },
-    },
-    {
-      Sid: "TagNewGroups",
-      Action: ["ec2:CreateTags"],
-      Resource: groups,
-      Condition: { StringEquals: { ...requested, "ec2:CreateAction": "CreateSecurityGroup" } },
-    },
-    {
-      Sid: "TagNewLoadBalancers",
-      Action: [`${ELB}:AddTags`],
-      Resource: "*",
-      Condition: {
-        StringEquals: {
-          ...requested,
-          [`${ELB}:CreateAction`]: ["CreateListener", "CreateLoadBalancer", "CreateRule", "CreateTargetGroup"],
-        },
-      },
-    },
+    ...createLoadBalancers(region, requested, [
+      "CreateListener",
+      "CreateLoadBalancer",
+      "CreateRule",
+      "CreateTargetGroup",
+    ]),
     {
       Sid: "ChangeOwnGroups",
       Action: [...ingress, ...actions("ec2", "CreateTags DeleteSecurityGroup DeleteTags")],

@@ -4,7 +4,7 @@ import { join } from "node:path";
 export const tokenFor = (cluster: string, region: string) => `k8s-aws-v1.${cluster}.${region}`;
 
 const SCRIPT = `#!/bin/sh
-[ "$1 $2" = "eks get-token" ] || { echo "The rig's aws plays only eks get-token." >&2; exit 2; }
+[ "$1 $2" = "eks get-token" ] || { echo "The rig's aws emulates only eks get-token." >&2; exit 2; }
 shift 2
 while [ $# -gt 0 ]; do
   case "$1" in

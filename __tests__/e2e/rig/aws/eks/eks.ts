@@ -17,7 +17,7 @@ const CALLER = /:user\/moto$/;
 const NEED_NODES = ["coredns", "aws-ebs-csi-driver"];
 
 /**
- * Plays EKS for one cluster, whose endpoint is the rig's API server. moto has no add-ons, access entries, Pod Identity
+ * Emulates EKS for one cluster, whose endpoint is the rig's API server. moto has no add-ons, access entries, Pod Identity
  * or upgrades, and forgets half of a cluster's settings. Groups and security groups are made in moto.
  */
 export class Eks {

@@ -1,0 +1,31 @@
+import { anyMap, flag, object, text, type Schema } from "../../config/types";
+import { fromKeys } from "../../core/collections";
+import { patternRule } from "../../core/problems";
+import type { AddonOverrides } from "../../modules/addons/chart";
+import type { Hosting } from "../../spec/cluster";
+import { addonsFor } from "./list";
+
+const addon = object({
+  enabled: flag().optional().describe("`false` leaves the installation to you."),
+  version: text(patternRule(/^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$/, 'write an exact chart version, as in "1.2.3"'))
+    .optional()
+    .describe("The chart's version."),
+  repository: text(patternRule(/^(https?|oci):\/\/\S+$/, "write an https:// or oci:// address"))
+    .optional()
+    .describe("The chart's repository."),
+  values: anyMap().optional().describe("Helm values, merged over ours."),
+});
+
+export interface AddonVariables {
+  readonly addons: Partial<Record<string, AddonOverrides>>;
+}
+
+/** Returns the variables for a platform's add-ons. An on/off variable that every platform shares belongs here too. */
+export function addonVariables(hosting: Hosting): { addons: Schema<AddonVariables["addons"]> } {
+  const charts = addonsFor(hosting).map(({ chart }) => chart.name);
+  return {
+    addons: object(fromKeys(charts, () => addon.optional()))
+      .default({})
+      .describe(`Changes to the add-ons, by chart name: ${charts.map((chart) => `\`${chart}\``).join(", ")}.`),
+  };
+}

@@ -1,0 +1,38 @@
+import type { Construct } from "constructs";
+import type { ResolvedEnvironment } from "../../spec/environment";
+import { hcl } from "../../terraform/expressions";
+import { Pins } from "../../terraform/pins";
+import { Preflight, type Blocks } from "../../terraform/preflight";
+import { ClusterStack } from "../../terraform/stack";
+import { StackFiles } from "../../terraform/stack-files";
+
+/** The version of the defaults. A cluster keeps its first one, so no new default replaces or restarts its nodes. */
+const DEFAULTS_VERSION = 2;
+
+/** The base of every platform's stack. */
+export class EnvironmentStack extends ClusterStack {
+  private readonly preflight = new Preflight(this);
+  private readonly pins: Pins;
+
+  /** `pinned` holds the platform's variables that cannot change once deployed, with their values as text. */
+  protected constructor(scope: Construct, environment: ResolvedEnvironment, pinned: Readonly<Record<string, string>>) {
+    super(scope, environment.name, { backend: environment.backend });
+    // `StackFiles` is added even if the platform writes no files, so that a previous platform's files are removed.
+    StackFiles.of(this);
+    // The pins have the same Terraform address on every platform, so that a change of platform is detected too.
+    const settings = { platform: environment.platform, cluster_name: environment.spec.identity.clusterName, ...pinned };
+    // The version is null in the state of a cluster that was deployed before the defaults had versions.
+    this.pins = new Pins(this, "pinned", settings, DEFAULTS_VERSION);
+  }
+
+  override toTerraform(): ReturnType<ClusterStack["toTerraform"]> {
+    const json = super.toTerraform() as { resource: Blocks };
+    this.preflight.precede(json.resource);
+    return json;
+  }
+
+  /** Returns a plan-time expression for whether the cluster was first deployed with this version or a later one. */
+  hasDefaults(version: typeof DEFAULTS_VERSION): string {
+    return hcl`(coalesce(${this.pins}["platform"].triggers_replace, 1) >= ${version})`;
+  }
+}

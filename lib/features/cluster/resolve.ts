@@ -1,0 +1,26 @@
+import type { AwsSpec, ClusterSpec } from "../../spec/cluster";
+import type { Fields, Setting } from "../../spec/setting";
+import { awsAccess, backendSettings } from "../../terraform/backend";
+import type { CommonVariables } from "./variables";
+
+type ProtectionVariables = CommonVariables & { allow_quorum_loss?: boolean; remove_pools?: string[] };
+
+/** Resolves the fields of a spec that come from the variables of every platform. */
+export function resolveCluster(
+  v: Setting<ProtectionVariables & { kubernetes_version: string }>,
+  stackName: string,
+  aws: AwsSpec | undefined,
+): Fields<ClusterSpec, "identity" | "kubernetesVersion" | "backend" | "protection"> {
+  return {
+    identity: v.resolve(v.pick("cluster_name", "environment", "project", "tags")),
+    kubernetesVersion: v.at("kubernetes_version"),
+    backend: v.at("backend").map((choice) => backendSettings(stackName, choice, aws && awsAccess(aws))),
+    protection: v.resolve({
+      enabled: v.at("enable_deletion_protection"),
+      remove: v.at("remove_nodes"),
+      rebuild: v.at("rebuild_nodes"),
+      removePools: v.at("remove_pools").or([]),
+      allowQuorumLoss: v.at("allow_quorum_loss").or(false),
+    }),
+  };
+}

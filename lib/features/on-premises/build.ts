@@ -1,0 +1,99 @@
+import type { Construct } from "constructs";
+import { networkOf } from "../../core/cidr";
+import { mapValues, sortedUnique } from "../../core/collections";
+import type { Nodes } from "../../core/nodes";
+import type { NodeHardware } from "../../modules/talos/assembler";
+import { TalosCluster, type Machine } from "../../modules/talos/cluster";
+import type { ConfigPatch } from "../../modules/talos/config-patch";
+import { TalosConfigs } from "../../modules/talos/machine-configs";
+import type { NodeLinks } from "../../modules/talos/network";
+import type { TalosPlatform } from "../../modules/talos/schematic";
+import type { ResolvedEnvironment } from "../../spec/environment";
+import { NodeFacts } from "../../terraform/node-facts";
+import { addBurst, burstPins, type BurstParts } from "../bursting/build";
+import { EnvironmentStack } from "../cluster/build";
+import { guardPools } from "../pools/guards";
+import { addPodCheck, addTalosOutputs, helmAccess, startAddons, talosConfigProps, talosPins } from "../talos/build";
+import { addConfigsTarget, guardControlPlanes, skipKubernetesApi } from "../talos/guards";
+import type { OnPremisesSpec } from "./resolve";
+
+export interface OnPremisesNode extends NodeLinks {
+  readonly disks?: Pick<NodeHardware, "installDisk" | "dataDisk">;
+  /** Patches for disks that `disks` cannot describe. */
+  readonly diskPatches?: readonly ConfigPatch[];
+  /** The other settings, besides role and address, that change only with a rebuild, keyed by variable name. */
+  readonly facts?: Readonly<Record<string, string>>;
+}
+
+/** The base stack of Proxmox and bare metal. A subclass creates the machines, and then calls `formCluster`. */
+export abstract class OnPremisesStack extends EnvironmentStack {
+  readonly configs: TalosConfigs;
+  /** The pools in AWS, if there are any. */
+  burst?: BurstParts;
+  /** The environment, `project` and `tags`, which are written as notes because these platforms lack key-value tags. */
+  protected readonly notes: Readonly<Record<string, string>>;
+  private readonly spec: OnPremisesSpec;
+
+  protected constructor(
+    scope: Construct,
+    environment: ResolvedEnvironment<string, unknown, OnPremisesSpec>,
+    platform: TalosPlatform,
+    private readonly nodes: Nodes<OnPremisesNode>,
+  ) {
+    const { spec } = environment;
+    const { identity, talos, lan, endpointHost } = spec;
+    // With neither a VIP nor a DNS name, the address of the single control plane is pinned instead.
+    const vip = lan.vip ?? (talos.clusterEndpointHost ? "unset" : `unset, with the API at ${endpointHost}`);
+    super(scope, environment, { ...talosPins(talos), vip, ...burstPins(spec) });
+    this.spec = spec;
+    guardControlPlanes(this, spec);
+    guardPools(this, spec);
+    this.notes = {
+      Environment: identity.environment,
+      Project: identity.project ?? identity.environment,
+      ...identity.tags,
+    };
+    // A VM's config has no VLAN, because its Proxmox host adds the tag.
+    const seen = { ...lan, vlanId: platform === "metal" ? lan.vlanId : undefined };
+    this.configs = new TalosConfigs(this, "talos", {
+      ...talosConfigProps(this, spec),
+      platform,
+      endpointHost,
+      certificateNames: [talos.clusterEndpointHost, lan.vip].filter((name) => name !== undefined),
+      nodes: mapValues(nodes, (node, hostname) => ({
+        role: node.role,
+        hardware: { network: { hostname, links: node, lan: seen }, ...node.disks },
+        patches: node.diskPatches,
+      })),
+    });
+  }
+
+  /** Turns machines in maintenance mode into a cluster with its CNI and any pools, and adds the outputs. */
+  protected formCluster(machines: Readonly<Record<string, Machine>>): TalosCluster {
+    const { configs, spec } = this;
+    const cluster = new TalosCluster(this, "cluster", {
+      configs,
+      machines,
+      pushConfigs: true,
+      skipKubernetesApi: skipKubernetesApi(this),
+    });
+    const facts = new NodeFacts(this, "facts", {
+      nodes: mapValues(this.nodes, ({ role, address, facts }, name) => ({
+        id: machines[name]?.id ?? "",
+        facts: { role, address, ...facts },
+      })),
+      // A node's settings are recorded only after it accepts its config, so an earlier mistake needs no rebuild.
+      dependsOn: cluster.install && [cluster.install.resource],
+    });
+    addConfigsTarget(this, cluster, [facts]);
+    const addons = startAddons(this, spec, helmAccess(cluster), cluster.ready);
+    addPodCheck(this, spec, addons);
+    const addresses = Object.values(this.nodes).flatMap(({ address, management }) => [
+      address,
+      management?.address ?? address,
+    ]);
+    this.burst = addBurst(this, spec, { configs, addons, cidrs: sortedUnique(addresses.map(networkOf)) });
+    addTalosOutputs(this, configs, cluster);
+    return cluster;
+  }
+}

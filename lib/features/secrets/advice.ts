@@ -1,0 +1,32 @@
+import type { RawVariables } from "../../config/read";
+
+/** The advice on where to put a secret, by the dotted path at which it was found. The first match applies. */
+const PLACES: readonly (readonly [RegExp, string])[] = [
+  [/^config_patches\b/, "pass this patch in TF_VAR_secret_config_patches"],
+  [/^\w+_patches\b/, "pass this patch in TF_VAR_secret_config_patches, which applies to the nodes of both roles"],
+  [/^addons\.[^.]+\.repository\b/, "use an oci:// repository, and run helm registry login where you deploy"],
+  [
+    /^(addons|eks_addons)\b|^auto_nodes\.tenants\.[^.]+\.values\b/,
+    "put it in a Kubernetes Secret and name that in the values",
+  ],
+  [
+    /^auto_nodes\.providers\.[^.]+\.templates\b/,
+    "put the login in a Kubernetes Secret and name that in templates.login",
+  ],
+  [/(^|\.)(tags|labels|taints|startup_taints)\b/, "remove it, as anyone who can list the nodes can read this"],
+  [/^auto_nodes\b/, "use the provider's TF_VAR_ variables, or name a Secret in credentials_secret"],
+  [/^backend\b/, "give it in the backend's own environment variable"],
+  [/^pxe\b/, "use a mirror that needs no login, or let dnsmasq serve the files"],
+  [/^proxmox_/, "give an API token in the environment variable TF_VAR_proxmox_api_token"],
+  [/^omni_join_config\b/, "give it in the environment variable TF_VAR_omni_join_config"],
+  [/^omni_/, "give a service account's key in the environment variable OMNI_SERVICE_ACCOUNT_KEY"],
+];
+
+/** Returns advice on where to put a secret instead of the variables file. */
+export function adviceFor(place: string, raw: RawVariables): string {
+  if (/^\w+_patches\b/.test(place) && raw.talos_management === "manual") {
+    return "add this patch to your own copy of talconfig.yaml";
+  }
+  const [, advice] = PLACES.find(([pattern]) => pattern.test(place)) ?? [];
+  return advice ?? "remove it; a provider takes its credentials from its own environment variables";
+}

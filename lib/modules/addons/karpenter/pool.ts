@@ -1,0 +1,207 @@
+import { Token } from "cdktf";
+import { Construct } from "constructs";
+import { filterValues, sortedUnique } from "../../../core/collections";
+import type { Taint } from "../../../core/kubernetes";
+import { problem } from "../../../core/problems";
+import { hcl } from "../../../terraform/expressions";
+import { condition, type Condition, type Dependent } from "../../../terraform/meta-arguments";
+import { checkProps } from "../../../terraform/props";
+import { eksInstanceTypeRule, eksRootVolumeRule } from "../../aws/eks/rules";
+import { METADATA_OPTIONS } from "../../aws/launch-checks";
+import { groupZoneProblems } from "../../aws/rules/groups";
+import { ROOT_DEVICE_NAME } from "../../aws/rules/images";
+import { ec2Architecture, talosInstanceTypeRule } from "../../aws/rules/instance-types";
+import {
+  durationSeconds,
+  karpenterPoolProblems,
+  karpenterTagProblems,
+  karpenterTags,
+  poolArchitecture,
+  type KarpenterPool,
+} from "../../aws/rules/karpenter";
+import type { ClusterIdentity } from "../../aws/rules/tags";
+import { fitsUserData } from "../../aws/rules/user-data";
+import { DEFAULT_ROOT_VOLUME_GIB, rootVolumeRule } from "../../aws/rules/volumes";
+import { AMD_GPU_FAMILY, strayCategories } from "../../pools/gpu";
+import { poolLabels } from "../../pools/pool";
+import { MAX_PODS, TALOS_RESERVED } from "../../talos/kubelet";
+import { KubernetesObjects, type KubernetesObject } from "../objects";
+
+/** A Talos AMI and the config to boot it with. Any field may be a token. */
+export interface TalosBoot {
+  readonly id: string;
+  /** The architecture as EC2 spells it: `x86_64` or `arm64`. */
+  readonly architecture: string;
+  readonly rootDeviceName: string;
+  readonly rootSizeGiB: number | string;
+  /** A worker config that registers with `UNREGISTERED_TAINT`. */
+  readonly machineConfig: string;
+}
+
+export interface KarpenterNodePoolProps extends KarpenterPool, ClusterIdentity, Dependent {
+  readonly name: string;
+  /** The IDs of the private subnets, by zone. */
+  readonly subnetIds: Readonly<Record<string, string>>;
+  readonly securityGroupId: string;
+  readonly instanceProfileName: string;
+  /** @default EKS's Amazon Linux 2023 */
+  readonly talos?: TalosBoot;
+  /**
+   * Whether a pool of instance categories excludes accelerators that have no device plugin and, on Talos, the `micro`
+   * size, which fits no pod beside the CNI. The value may be a token. Turning it on replaces such nodes.
+   * @default false
+   */
+  readonly avoidUnfitTypes?: boolean | string;
+}
+
+const DEFAULT_DRAIN = "10m";
+
+/** The time allowed for EC2 to terminate the instances after they are drained. */
+const TERMINATION_SECONDS = 300;
+
+/** Returns Talos's kubelet reservations. Without them, Karpenter would size nodes by what EKS reserves. */
+function talosKubelet(): object {
+  const { cpuMillicores, memoryMiB, storageMiB, partitionsMiB } = TALOS_RESERVED;
+  return {
+    maxPods: MAX_PODS,
+    systemReserved: { cpu: `${cpuMillicores}m`, memory: `${memoryMiB}Mi`, "ephemeral-storage": `${storageMiB}Mi` },
+    kubeReserved: { cpu: "0", memory: "0", "ephemeral-storage": `${partitionsMiB}Mi` },
+  };
+}
+
+function requirements(props: KarpenterNodePoolProps): object[] {
+  const { instanceTypes, instanceCategories = [], minGeneration } = props;
+  const rule = (key: string, operator: string, values: readonly string[]): object => ({ key, operator, values });
+  const instance = (fact: string): string => `karpenter.k8s.aws/instance-${fact}`;
+  const avoid = (fact: string, values: readonly string[]): object[] =>
+    props.avoidUnfitTypes && values.length > 0
+      ? [rule(instance(fact), "NotIn", Token.asList(hcl`${props.avoidUnfitTypes} ? ${values} : []`))]
+      : [];
+  const byCategory = [
+    rule(instance("category"), "In", sortedUnique(instanceCategories)),
+    ...(minGeneration ? [rule(instance("generation"), "Gt", [String(minGeneration - 1)])] : []),
+    ...avoid("category", strayCategories(sortedUnique(instanceCategories))),
+    ...avoid("family", instanceCategories.includes("g") ? [AMD_GPU_FAMILY] : []),
+    ...avoid("size", props.talos ? ["micro"] : []),
+    // These rules exclude the types that validation would reject in an explicit list.
+    rule(instance("size"), "NotIn", props.talos ? ["nano"] : ["micro", "nano"]),
+    ...(props.talos ? [rule(instance("family"), "NotIn", ["t1", "t2"])] : []),
+  ];
+  return [
+    rule("kubernetes.io/os", "In", ["linux"]),
+    rule("kubernetes.io/arch", "In", [poolArchitecture(props)]),
+    rule("karpenter.sh/capacity-type", "In", [props.spot ? "spot" : "on-demand"]),
+    ...(instanceTypes ? [rule("node.kubernetes.io/instance-type", "In", sortedUnique(instanceTypes))] : byCategory),
+  ];
+}
+
+function taintList(taints: readonly Taint[] = []): Taint[] | undefined {
+  return taints.length > 0 ? taints.map(({ value, ...taint }) => ({ ...taint, ...(value && { value }) })) : undefined;
+}
+
+function nodePool(props: KarpenterNodePoolProps): KubernetesObject {
+  const { name, limits: { cpu, memory, gpu } = {} } = props;
+  return {
+    apiVersion: "karpenter.sh/v1",
+    kind: "NodePool",
+    metadata: { name },
+    spec: {
+      template: {
+        metadata: { labels: poolLabels(name, props) },
+        spec: {
+          nodeClassRef: { group: "karpenter.k8s.aws", kind: "EC2NodeClass", name },
+          requirements: requirements(props),
+          taints: taintList(props.taints),
+          startupTaints: taintList(props.startupTaints),
+          expireAfter: props.expireAfter ?? "720h",
+          terminationGracePeriod: props.terminationGracePeriod ?? DEFAULT_DRAIN,
+        },
+      },
+      limits: { cpu, memory, "nvidia.com/gpu": gpu, nodes: props.maxSize },
+      disruption: {
+        consolidationPolicy: props.consolidationPolicy ?? "WhenEmptyOrUnderutilized",
+        consolidateAfter: props.consolidateAfter ?? "5m",
+      },
+    },
+  };
+}
+
+function nodeClass(props: KarpenterNodePoolProps): KubernetesObject {
+  const { name, talos, availabilityZones, rootVolumeSizeGiB = DEFAULT_ROOT_VOLUME_GIB } = props;
+  const subnets = filterValues(props.subnetIds, (_, zone) => availabilityZones?.includes(zone) ?? true);
+  return {
+    apiVersion: "karpenter.k8s.aws/v1",
+    kind: "EC2NodeClass",
+    metadata: { name },
+    spec: {
+      ...(talos
+        ? { amiFamily: "Custom", amiSelectorTerms: [{ id: talos.id }], kubelet: talosKubelet() }
+        : { amiSelectorTerms: [{ alias: `al2023@${props.amiVersion ?? "latest"}` }] }),
+      instanceProfile: props.instanceProfileName,
+      // Subnets are selected by ID, so that tags on a public subnet or in a shared VPC cannot mislead Karpenter.
+      subnetSelectorTerms: Object.values(subnets).map((id) => ({ id })),
+      securityGroupSelectorTerms: [{ id: props.securityGroupId }],
+      associatePublicIPAddress: false,
+      metadataOptions: METADATA_OPTIONS,
+      blockDeviceMappings: [
+        {
+          deviceName: talos?.rootDeviceName ?? ROOT_DEVICE_NAME,
+          rootVolume: true,
+          ebs: { volumeType: "gp3", volumeSize: `${rootVolumeSizeGiB}Gi`, encrypted: true, deleteOnTermination: true },
+        },
+      ],
+      tags: karpenterTags(props, name),
+    },
+  };
+}
+
+/** Returns preconditions for mistakes that Karpenter would accept, but that would keep it from launching nodes. */
+function bootConditions(props: KarpenterNodePoolProps, talos: TalosBoot): Condition[] {
+  const { name, rootVolumeSizeGiB: size = DEFAULT_ROOT_VOLUME_GIB } = props;
+  const wanted = ec2Architecture(poolArchitecture(props));
+  const ifUnknown = (value: unknown, holds: string, fault: string): Condition[] =>
+    Token.isUnresolved(value) ? [condition(holds, `Pool ${name}: ${fault}`)] : [];
+  return [
+    ...ifUnknown(
+      talos.architecture,
+      hcl`${talos.architecture} == ${wanted}`,
+      `its instances are ${wanted} and its image is ${talos.architecture}. Change the types or the image.`,
+    ),
+    ...ifUnknown(
+      talos.rootSizeGiB,
+      hcl`${size} >= ${talos.rootSizeGiB}`,
+      `a root volume of ${size} GiB cannot hold its image of ${talos.rootSizeGiB} GiB. Raise its size.`,
+    ),
+    ...(Token.isUnresolved(talos.machineConfig)
+      ? [fitsUserData(`Pool ${name}`, hcl`base64encode(${talos.machineConfig})`)]
+      : []),
+  ];
+}
+
+/**
+ * A NodePool and its EC2NodeClass in one Helm release. Destroying the release waits on the class's finalizer until the
+ * pool's instances are gone, so `dependsOn` must cover everything that Karpenter needs to terminate them.
+ */
+export class KarpenterNodePool extends Construct {
+  readonly objects: KubernetesObjects;
+
+  constructor(scope: Construct, id: string, props: KarpenterNodePoolProps) {
+    super(scope, id);
+    const { name, talos, rootVolumeSizeGiB = DEFAULT_ROOT_VOLUME_GIB } = props;
+    checkProps(this, props, [
+      ...karpenterPoolProblems(name, props, talos ? talosInstanceTypeRule("worker") : eksInstanceTypeRule),
+      ...karpenterTagProblems(props),
+      ...groupZoneProblems(props, Object.keys(props.subnetIds)),
+      ...problem(["rootVolumeSizeGiB"], (talos ? rootVolumeRule(true) : eksRootVolumeRule)(rootVolumeSizeGiB)),
+      ...problem(["amiVersion"], talos && props.amiVersion && "applies to Amazon Linux, not to Talos; remove it"),
+    ]);
+    this.objects = new KubernetesObjects(this, "Resource", {
+      name: `karpenter-pool-${name}`,
+      objects: { class: nodeClass(props), pool: nodePool(props) },
+      sensitiveFields: talos && { class: { spec: { userData: talos.machineConfig } } },
+      timeoutSeconds: durationSeconds(props.terminationGracePeriod ?? DEFAULT_DRAIN) + TERMINATION_SECONDS,
+      preconditions: talos && bootConditions(props, talos),
+      dependsOn: props.dependsOn,
+    });
+  }
+}

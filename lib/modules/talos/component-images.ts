@@ -1,0 +1,31 @@
+import { valuesAt, type ConfigPatch } from "./config-patch";
+
+/** The settings that Talos derives from the Kubernetes version. */
+const API_SERVER = "cluster.apiServer.image";
+const IMAGES = [
+  API_SERVER,
+  "cluster.controllerManager.image",
+  "cluster.scheduler.image",
+  "cluster.proxy.image",
+  "machine.kubelet.image",
+];
+
+/** Returns the Kubernetes version in the tag of the image that a patch gives this setting. */
+function versionAt(patch: ConfigPatch, setting: string): string | undefined {
+  const image = valuesAt(patch, setting).findLast(Boolean);
+  return /:v?(\d+\.\d+\.\d+)[^/]*$/.exec(String(image))?.[1];
+}
+
+/** Returns the version that these patches, applied in order, give the API server. */
+export function patchedApiServerVersion(patches: readonly ConfigPatch[]): string | undefined {
+  return patches.map((patch) => versionAt(patch, API_SERVER)).findLast(Boolean);
+}
+
+/** Returns a message if a patch gives a Kubernetes component a different version from the cluster's. */
+export function componentVersionAdvice(patch: ConfigPatch, kubernetesVersion: string): string | undefined {
+  const setting = IMAGES.find((each) => (versionAt(patch, each) ?? kubernetesVersion) !== kubernetesVersion);
+  return (
+    setting &&
+    `${setting} is of Kubernetes ${versionAt(patch, setting)}, but kubernetes_version is ${kubernetesVersion}, and no check or upgrade order applies to a patch; remove it, or give it the cluster's version`
+  );
+}

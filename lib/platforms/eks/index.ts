@@ -1,0 +1,51 @@
+import { autoNodesClaims } from "../../features/auto-nodes/checks";
+import { placeTenantPools } from "../../features/auto-nodes/layout";
+import { awsNameClaims } from "../../features/aws/checks";
+import { billedNetwork, billedQueues, natGatewayZones } from "../../features/aws/layout";
+import { placePools } from "../../features/pools/layout";
+import { isPrivateRange, SYSTEM_POOL } from "../../modules/aws/eks/rules";
+import type { Layout } from "../../spec/layout";
+import type { Platform } from "../platform";
+import { EksStack } from "./build";
+import { eksProblems } from "./checks";
+import { resolveEks, type EksSpec } from "./resolve";
+import { eksConflicts, eksVariables } from "./variables";
+
+function layout(spec: EksSpec): Layout {
+  const { aws, autoNodes } = spec;
+  const endpoint = aws.adminCidrs.every(isPrivateRange) ? "private" : "public and private";
+  return {
+    entrance: [`EKS ${spec.kubernetesVersion} control plane`, `${endpoint} endpoint`],
+    tenantHost: autoNodes?.host,
+    nodes: [],
+    pools: [
+      ...placePools({ ...spec.groups, [SYSTEM_POOL]: spec.systemNodes }, "managed node group", aws),
+      ...placePools(spec.nodePools, "Karpenter", aws),
+      ...(autoNodes ? placeTenantPools(autoNodes) : []),
+    ],
+    zones: aws.availabilityZones,
+    natGatewayZones: natGatewayZones(aws),
+    billed: [
+      ["EKS control planes", 1],
+      // The load balancer controller creates a public load balancer for vCluster Platform.
+      ...billedNetwork(aws, autoNodes && "public"),
+      ["KMS keys", 1],
+      ["CloudWatch log groups, by size", 1],
+      billedQueues(spec, 0),
+    ],
+  };
+}
+
+/** The platform for `platform = "eks"`, which runs Amazon EKS. */
+export const eks: Platform<typeof eksVariables, EksSpec> = {
+  variables: eksVariables,
+  conflicts: eksConflicts,
+  resolve: resolveEks,
+  check: eksProblems,
+  claims: (spec) => [
+    ...awsNameClaims(spec, [SYSTEM_POOL, ...Object.keys(spec.groups)]),
+    ...(spec.autoNodes ? autoNodesClaims(spec.autoNodes) : []),
+  ],
+  layout,
+  build: (scope, environment) => new EksStack(scope, environment),
+};

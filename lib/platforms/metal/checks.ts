@@ -1,0 +1,29 @@
+import { interfaceAddressRule, networkOf } from "../../core/cidr";
+import { sortedUnique } from "../../core/collections";
+import { under, type Problem } from "../../core/problems";
+import { siteRangeProblems } from "../../features/bursting/checks";
+import { onPremisesProblems } from "../../features/on-premises/checks";
+import { inventoryProblems } from "../../modules/metal/inventory";
+import { patchProblems } from "../../modules/talos/assembler";
+import { valuesAt, type ConfigPatch } from "../../modules/talos/config-patch";
+import type { MetalSpec } from "./resolve";
+
+/** Rejects a patch that selects the install disk. User patches apply last, so it would override `install_disk`. */
+function installDiskRule(patch: ConfigPatch): string | undefined {
+  const setting = ["disk", "diskSelector", "$patch"]
+    .map((key) => `machine.install.${key}`)
+    .find((each) => valuesAt(patch, each).length > 0);
+  return setting && `remove ${setting}: each node's install_disk decides which disk is erased`;
+}
+
+export function metalProblems(spec: MetalSpec): Problem[] {
+  const managementSubnets = Object.values(spec.inventory.nodes).flatMap(({ management }) =>
+    management && !interfaceAddressRule(management.address) ? networkOf(management.address) : [],
+  );
+  return [
+    ...onPremisesProblems(spec),
+    ...under(["inventory"], inventoryProblems(spec.inventory)),
+    ...sortedUnique(managementSubnets).flatMap((cidr) => siteRangeProblems(spec, cidr, "the management network")),
+    ...under(["talos"], patchProblems(spec.talos, installDiskRule)),
+  ];
+}

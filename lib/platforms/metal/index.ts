@@ -1,0 +1,28 @@
+import { burstClaims } from "../../features/bursting/checks";
+import { burstConflicts } from "../../features/bursting/variables";
+import { onPremisesLayout } from "../../features/on-premises/layout";
+import type { Platform } from "../platform";
+import { MetalStack } from "./build";
+import { metalProblems } from "./checks";
+import { resolveMetal, type MetalSpec } from "./resolve";
+import { metalVariables } from "./variables";
+
+/** The platform for `platform = "metal"`, which runs Talos on bare-metal servers. */
+export const metal: Platform<typeof metalVariables, MetalSpec> = {
+  variables: metalVariables,
+  conflicts: burstConflicts,
+  resolve: resolveMetal,
+  check: metalProblems,
+  claims: (spec) => [
+    ...Object.values(spec.inventory.nodes)
+      .flatMap((node) => node.macAddresses)
+      .map((mac) => ({ variable: "nodes", what: `the server with the port ${mac}` })),
+    ...burstClaims(spec),
+  ],
+  layout: (spec) =>
+    onPremisesLayout(spec, {
+      nodes: Object.entries(spec.nodes).map(([name, { role }]) => ({ name, role, place: "Your site", size: "server" })),
+      billed: [["Servers of your own", Object.keys(spec.nodes).length]],
+    }),
+  build: (scope, environment) => new MetalStack(scope, environment),
+};

@@ -1,0 +1,21 @@
+import { isExampleHost } from "../../core/names";
+import { under, warning, type Problem } from "../../core/problems";
+import { onPremisesProblems } from "../../features/on-premises/checks";
+import { proxmoxProblems } from "../../modules/proxmox/rules";
+import type { ProxmoxSpec } from "./resolve";
+
+export function proxmoxClusterProblems(spec: ProxmoxSpec): Problem[] {
+  const { endpoint, insecure } = spec.proxmox;
+  const ofProxmox = [
+    ...proxmoxProblems(spec.proxmox),
+    ...warning(
+      ["endpoint"],
+      isExampleHost(endpoint.split(/[:/]+/)[1] ?? "") && "this is an example name; use your own host's",
+    ),
+    ...warning(
+      ["insecure"],
+      insecure && "the API token goes to whoever answers; trust the host's certificate authority instead",
+    ),
+  ];
+  return [...onPremisesProblems(spec), ...under(["proxmox"], ofProxmox)];
+}

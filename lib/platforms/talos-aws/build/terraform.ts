@@ -1,0 +1,95 @@
+import type { ITerraformDependable } from "cdktf";
+import type { Construct } from "constructs";
+import { mapValues } from "../../../core/collections";
+import { installAddons } from "../../../features/addons/build";
+import { addNodePools } from "../../../features/pools/build";
+import { addTalosOutputs, helmAccess, startAddons, talosConfigProps } from "../../../features/talos/build";
+import { addConfigsTarget, skipKubernetesApi } from "../../../features/talos/guards";
+import type { KarpenterNodePool } from "../../../modules/addons/karpenter/pool";
+import type { AddonSequence } from "../../../modules/addons/sequence";
+import type { Asg } from "../../../modules/aws/asg";
+import type { Compute } from "../../../modules/aws/compute";
+import type { Ebs } from "../../../modules/aws/ebs";
+import type { LoadBalancer } from "../../../modules/aws/loadbalancer";
+import { poolArchitecture, UNREGISTERED_TAINT } from "../../../modules/aws/rules/karpenter";
+import { TalosCluster } from "../../../modules/talos/cluster";
+import { TalosConfigs } from "../../../modules/talos/machine-configs";
+import { anyDiskOfSize } from "../../../modules/talos/patches";
+import { WORKER_TALOS_API_PORT } from "../../../modules/talos/ports";
+import { installControllers, patchSettings } from "./addons";
+import { TalosAwsBase, type TalosAwsEnvironment } from "./base";
+
+/** The stack for Talos on EC2 managed by Terraform, including its VPC, nodes and add-ons. */
+export class TalosAwsStack extends TalosAwsBase {
+  readonly loadBalancer: LoadBalancer;
+  readonly configs: TalosConfigs;
+  readonly compute: Compute;
+  readonly ebs: Ebs;
+  readonly cluster: TalosCluster;
+  readonly asg: Asg;
+  /** The sequence of add-ons. An add-on that is added to it is installed after the built-in ones. */
+  readonly addons: AddonSequence;
+  /** The Karpenter NodePools, keyed by pool name. The map is empty under Cluster Autoscaler. */
+  readonly nodePools: Readonly<Record<string, KarpenterNodePool>>;
+
+  constructor(scope: Construct, environment: TalosAwsEnvironment) {
+    super(scope, environment);
+    const { spec } = this;
+    const { loadBalancer, ...names } = this.addLoadBalancer();
+    this.loadBalancer = loadBalancer;
+    const { externalCloudProvider } = patchSettings(spec);
+    const configs = (this.configs = new TalosConfigs(this, "talos", {
+      ...talosConfigProps(this, spec),
+      ...names,
+      platform: "aws",
+      externalCloudProvider,
+      metadataHostnames: externalCloudProvider && this.network.namesNodesById && this.hasDefaults(2),
+      nodes: mapValues(spec.nodes, (node) => ({
+        role: node.role,
+        hardware: { dataDisk: anyDiskOfSize([node.dataVolumeSizeGiB]) },
+      })),
+    }));
+    ({ compute: this.compute, ebs: this.ebs } = this.addFixedNodes({ machineConfigs: configs.nodeConfigs }));
+
+    this.cluster = new TalosCluster(this, "cluster", {
+      configs,
+      machines: mapValues(this.compute.nodes, ({ privateIp, instanceId }) => ({ address: privateIp, id: instanceId })),
+      loadBalancerHost: loadBalancer.dnsName,
+      dependsOn: loadBalancer.serve(this.compute.nodes),
+      skipKubernetesApi: skipKubernetesApi(this),
+    });
+    addConfigsTarget(this, this.cluster);
+    // The pools wait for the cluster, so no worker is billed early and no template changes before the version check.
+    this.asg = this.addGroups((name, pool) => configs.poolConfig(name, pool), [this.cluster.ready]);
+
+    this.addons = startAddons(this, spec, helmAccess(this.cluster), this.cluster.ready);
+    const { host, provided } = installControllers(this, spec, this.addons, configs.endpoint);
+    this.nodePools = this.addNodePools([...provided, ...this.addons.installed]);
+    installAddons(spec, host, "workloads");
+
+    addTalosOutputs(this, configs, this.cluster);
+    this.output(
+      "talos_worker_api_endpoint",
+      "The fixed workers' Talos API, as host:port; empty when there are none",
+      spec.fixedWorkerCount > 0 ? `${loadBalancer.dnsName}:${WORKER_TALOS_API_PORT}` : "",
+    );
+  }
+
+  private addNodePools(dependsOn: ITerraformDependable[]): Record<string, KarpenterNodePool> {
+    return addNodePools(this, this.spec.identity, this.spec.nodePools, {
+      subnetIds: this.network.privateSubnetIds,
+      securityGroupId: this.network.securityGroupIds.worker,
+      instanceProfileName: this.iam.instanceProfileNames.worker,
+      avoidUnfitTypes: this.hasDefaults(2),
+      image: (pool, name) => ({
+        ...this.images.image(poolArchitecture(pool), pool.amiId, pool.extensions),
+        machineConfig: this.configs.poolConfig(name, {
+          ...pool,
+          taints: [...(pool.taints ?? []), UNREGISTERED_TAINT],
+          isImmutable: true,
+        }),
+      }),
+      dependsOn,
+    });
+  }
+}

@@ -1,0 +1,37 @@
+import { awsClaim, awsNameClaims } from "../../features/aws/checks";
+import { withCurrentSpec, type Claim } from "../../spec/environment";
+import type { Platform } from "../platform";
+import { ManualAwsStack } from "./build/manual";
+import { OmniAwsStack } from "./build/omni";
+import { TalosAwsStack } from "./build/terraform";
+import { talosAwsProblems } from "./checks";
+import { talosAwsLayout } from "./layout";
+import { resolveTalosAws, type TalosAwsSpec } from "./resolve";
+import { talosAwsConflicts, talosAwsVariables } from "./variables";
+
+function claims(spec: TalosAwsSpec): Claim[] {
+  const { aws, identity, omniEndpoint } = spec;
+  return [
+    ...awsNameClaims(spec, Object.keys(spec.pools)),
+    awsClaim(aws, "environment", `the queue ${identity.environment}-events in ${aws.region}`),
+    ...(omniEndpoint
+      ? [{ variable: "cluster_name", what: `the cluster ${identity.clusterName} in ${omniEndpoint}` }]
+      : []),
+  ];
+}
+
+/** The platform for `platform = "aws"`, which runs Talos on EC2. */
+export const talosAws: Platform<typeof talosAwsVariables, TalosAwsSpec> = {
+  variables: talosAwsVariables,
+  conflicts: talosAwsConflicts,
+  resolve: resolveTalosAws,
+  check: talosAwsProblems,
+  claims,
+  layout: talosAwsLayout,
+  build(scope, given) {
+    const environment = withCurrentSpec(given, resolveTalosAws);
+    const { management } = environment.spec;
+    const Stack = management === "omni" ? OmniAwsStack : management === "manual" ? ManualAwsStack : TalosAwsStack;
+    return new Stack(scope, environment);
+  },
+};

@@ -1,0 +1,115 @@
+import type { Nodes } from "../core/nodes";
+import type { AddonOverrides } from "../modules/addons/chart";
+import type { ExistingVpcSettings } from "../modules/aws/existing-vpc";
+import type { Architecture } from "../modules/aws/rules/instance-types";
+import type { KarpenterPool } from "../modules/aws/rules/karpenter";
+import type { ClusterIdentity } from "../modules/aws/rules/tags";
+import type { Autoscaler, WorkerPool } from "../modules/pools/pool";
+import type { ClusterPatchSettings } from "../modules/talos/assembler";
+import type { BackendSettings } from "../terraform/backend";
+import type { Protection } from "../terraform/protection";
+
+/**
+ * Everything about one cluster, as plain data with the defaults and the inherited values applied. A platform resolves it
+ * once from the variables, and may extend it. Checks, stacks and commands read it in place of the variables.
+ */
+export interface ClusterSpec {
+  readonly identity: ClusterIdentity;
+  readonly kubernetesVersion: string;
+  readonly backend: BackendSettings;
+  readonly protection: ProtectionSpec;
+  readonly hosting: Hosting;
+  /** The fixed nodes. EKS has none. */
+  readonly nodes: Nodes<FixedNode>;
+  /** The number of nodes that the controllers can run on: the control planes, or EKS's system nodes. */
+  readonly controllerNodeCount: number;
+  readonly autoscaler: Autoscaler;
+  readonly pools: Readonly<Record<string, PoolSpec>>;
+  /** The entries of `pools` if Cluster Autoscaler scales them. The map is empty under Karpenter. */
+  readonly groups: Readonly<Record<string, PoolSpec & WorkerPool>>;
+  /** The entries of `pools` if Karpenter scales them. The map is empty under Cluster Autoscaler. */
+  readonly nodePools: Readonly<Record<string, PoolSpec>>;
+  /** The Talos image of each fixed node and pool in AWS. */
+  readonly images: readonly ImageSpec[];
+  /** Every add-on that the platform offers, by its chart's name. */
+  readonly addons: Readonly<Record<string, AddonSpec>>;
+  readonly aws?: AwsSpec;
+  readonly talos?: TalosSpec;
+}
+
+/** The facts about a platform that the add-ons and pools depend on. */
+export interface Hosting {
+  /** The operating system of the nodes: Talos, or EKS's Amazon Linux. */
+  readonly system: "talos" | "eks";
+  /** Whether the control plane is in AWS. If it is not, only the pools are. */
+  readonly inAws: boolean;
+}
+
+export interface ProtectionSpec extends Required<Protection> {
+  /** The pools that may be destroyed. */
+  readonly removePools: readonly string[];
+}
+
+export interface FixedNode {
+  readonly hasDataVolume: boolean;
+  /** The EC2 instance type. Nodes outside EC2 have none. */
+  readonly instanceType?: string;
+}
+
+/** The settings of a pool for both autoscalers. In a valid spec, only those of the chosen autoscaler are set. */
+export interface PoolSpec extends KarpenterPool {
+  readonly minSize?: number;
+  readonly rootVolumeSizeGiB: number;
+}
+
+export interface ImageSpec {
+  /** The name of the node or pool that boots the image. */
+  readonly name: string;
+  readonly isPool: boolean;
+  /** The first instance type of the node or pool, or else its instance categories, for use in messages. */
+  readonly hardware: string;
+  /** The CPU architecture. It is undefined when the instance type is invalid. */
+  readonly architecture?: Architecture;
+  /** The id of the AMI. Without one, the stack finds the image by its version, architecture and extensions. */
+  readonly amiId?: string;
+  readonly extensions: readonly string[];
+  readonly rootVolumeSizeGiB: number;
+}
+
+export interface AddonSpec extends AddonOverrides {
+  /** Whether the cluster has the add-on. With `enabled: false` it still does, but the user installs it. */
+  readonly isOn: boolean;
+  readonly whyOff?: string;
+  /** Whether the file has settings for the add-on that only matter if the stack installs it. */
+  readonly isCustomized: boolean;
+  /** The value of the variable that turns the add-on on and off, if there is one. */
+  readonly requested?: boolean;
+}
+
+/** The settings of the AWS account, region and VPC. */
+export interface AwsSpec {
+  readonly region: string;
+  readonly profile?: string;
+  readonly accountId?: string;
+  readonly availabilityZones: readonly string[];
+  /** The range of the VPC to create. Exactly one of `vpcCidr` and `existingVpc` is set. */
+  readonly vpcCidr?: string;
+  readonly existingVpc?: ExistingVpcSettings & { readonly publicSubnetIds: readonly string[] };
+  readonly singleNatGateway: boolean;
+  readonly adminCidrs: readonly string[];
+  readonly ssm: boolean;
+}
+
+export interface TalosSpec extends Required<Omit<ClusterPatchSettings, "certificateNames" | "externalCloudProvider">> {
+  readonly talosVersion: string;
+  readonly extensions: readonly string[];
+  /** The AMI for the nodes and pools in AWS that do not set their own. */
+  readonly amiId?: string;
+  /** The user's own DNS name for the Kubernetes API. */
+  readonly clusterEndpointHost?: string;
+  readonly controlPlaneCount: number;
+  readonly removeSecretPatches: boolean;
+}
+
+export type TalosClusterSpec = ClusterSpec & { readonly talos: TalosSpec };
+export type AwsClusterSpec = ClusterSpec & { readonly aws: AwsSpec };

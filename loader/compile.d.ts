@@ -1,0 +1,1 @@
+export function compileLazily(source: string, file: string): { code: string };
