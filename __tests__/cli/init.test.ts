@@ -4,7 +4,7 @@ import { parse } from "yaml";
 import { runInit } from "../../lib/cli/init/run";
 import { loadEnvironments } from "../../lib/environments/load";
 import { PLATFORMS } from "../../lib/platforms";
-import { contentsOf } from "../support/cli";
+import { contentsOf, ROOT } from "../support/cli";
 import { folderWith } from "../support/folders";
 
 const SOURCE = "git+https://git.example.com/cdktf-clusters.git";
@@ -68,4 +68,16 @@ test("a package.json and a .gitignore are kept, and what they lack is printed", 
   expect(printed).toMatch(/npm pkg set .*'scripts.synth=clusters synth'.*devDependencies.typescript=/);
   expect(printed).not.toContain("devDependencies.jest=");
   expect(printed).toContain("*.tfstate");
+});
+
+test("init loads none of the peer dependencies, which npx does not always install", () => {
+  const dir = folderWith({
+    "loaded.js": 'process.on("exit", () => console.log(Object.keys(require.cache).join("\\n")))',
+  });
+  const args = [join(ROOT, "loader/clusters.js"), "init", join(dir, "new"), "--package", SOURCE];
+  const loaded = String(
+    execFileSync(process.execPath, ["--require", join(dir, "loaded.js"), ...args], { stdio: "pipe" }),
+  );
+  expect(loaded).toContain("cli/init/run");
+  expect(loaded).not.toMatch(/node_modules.(constructs|cdktf|@cdktf.provider)/);
 });

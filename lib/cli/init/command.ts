@@ -7,7 +7,7 @@ export function addInit(program: Command): void {
     .summary("start a project")
     .description("Writes a project with one environment, a snapshot test and a workflow. It overwrites nothing.")
     .argument("<dir>", "the project's folder, which is made if need be")
-    .option("--platform <name>", "where the cluster runs", "aws")
+    .option("--platform <name>", "the example to start from: a platform, or a variant such as hybrid", "aws")
     .option("--package <spec>", "where npm gets cdktf-clusters, such as a git URL (default: where this copy came from)")
     .action((dir: string, options: InitOptions) => runInit(dir, options));
 }

@@ -1,8 +1,8 @@
 import { lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { environmentFiles, stackNameOf } from "../../config/files";
 import { InputError } from "../../core/problems";
 import { shellWord } from "../../core/shell";
-import { PLATFORMS } from "../../platforms";
 import { notWritten } from "../files";
 import { ownSource, PACKAGE_ROOT, projectPackage, readPackage, type PackageFile } from "./package";
 import { json, TEMPLATES } from "./templates";
@@ -56,9 +56,9 @@ function packageCommands(kept: PackageFile, wanted: PackageFile): string[] {
 }
 
 export function runInit(dir: string, { platform, package: given }: InitOptions): void {
-  if (!Object.hasOwn(PLATFORMS, platform)) {
-    throw new InputError([`--platform ${platform}: use one of ${Object.keys(PLATFORMS).join(", ")}`]);
-  }
+  // The choices are the shipped examples, as loading the platforms needs peer dependencies that may not be installed yet.
+  const examples = environmentFiles(join(PACKAGE_ROOT, "envs")).map(stackNameOf);
+  if (!examples.includes(platform)) throw new InputError([`--platform ${platform}: use one of ${examples.join(", ")}`]);
   const source = given ?? ownSource(resolve(dir));
   const environment = `envs/${platform}.tfvars`;
   const files = Object.entries({
