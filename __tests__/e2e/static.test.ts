@@ -19,9 +19,9 @@ describeUpstream("the shipped stacks", () => {
   test.each(environmentFiles(join(CHECKOUT, "envs")).map(stackNameOf))("OpenTofu validates %s", async (name) => {
     const rig = await Rig.start({ name, variables: shippedVariables(name), engine: "tofu" });
     try {
-      // checkov's JSON reader crashes on a plain string in the terraform block.
+      // checkov's JSON reader crashes on a plain string in the terraform block, and on moved blocks.
       const terraform = { ...rig.stack.terraform, required_version: undefined };
-      stacks[`${name}/cdk.tf.json`] = JSON.stringify({ ...rig.stack, terraform }, null, 2);
+      stacks[`${name}/cdk.tf.json`] = JSON.stringify({ ...rig.stack, terraform, moved: undefined }, null, 2);
       const { stdout } = await must(rig.tofu(["validate", "-json"]));
       expect(JSON.parse(stdout)).toMatchObject({ valid: true, diagnostics: [] });
     } finally {
@@ -48,6 +48,7 @@ describeUpstream("the shipped stacks", () => {
 
 test("actionlint accepts this repository's workflow, and the one that init writes", async () => {
   const project = folderWith();
+  jest.spyOn(console, "log").mockImplementation(() => undefined);
   runInit(project, { platform: "aws", package: "git+https://git.example.com/cdktf-clusters.git" });
   const workflows = [join(CHECKOUT, ".github/workflows/ci.yml"), join(project, ".github/workflows/clusters.yml")];
   expect(await run("actionlint", workflows)).toMatchObject({ code: 0, stdout: "" });

@@ -8,10 +8,13 @@ import { CHECKOUT, installTools } from "./tools";
 
 const E2E = join(CHECKOUT, "__tests__/e2e");
 
+/** These files start first, as a run would otherwise end with one of them running alone. */
+const LONGEST = /(release-aws|random-edits-on-aws|guards-on-tofu-aws)\./;
+
 function selectFiles(patterns: string[], full: boolean) {
   const all = readdirSync(E2E, { recursive: true, encoding: "utf8" })
     .filter((file) => /^(full\/)?[^/]+\.test\.ts$/.test(file))
-    .sort();
+    .sort((a, b) => Number(LONGEST.test(b)) - Number(LONGEST.test(a)) || a.localeCompare(b));
   if (patterns.length === 0) return all.filter((file) => full || !file.startsWith("full/"));
   return all.filter((file) => patterns.some((pattern) => new RegExp(pattern).test(`__tests__/e2e/${file}`)));
 }
