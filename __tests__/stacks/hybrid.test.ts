@@ -202,7 +202,7 @@ describe("the keys", () => {
 describe("the controllers", () => {
   test("the policy precedes the cloud controller, which precedes the workers", () => {
     expect(hybrid.release(CONTROLLER).depends_on).toContain("helm_release.node_deletion_policy");
-    expect(hybrid.only("aws_launch_template").depends_on).toEqual(["helm_release.cloud_controller_manager"]);
+    expect(hybrid.only("aws_launch_template").depends_on).toContain("helm_release.cloud_controller_manager");
   });
 
   test("one that the user installs still gets its key, and the policy stays", () => {

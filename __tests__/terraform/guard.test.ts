@@ -47,7 +47,7 @@ test("a removal releases a node and its volume from both, and a rebuild only the
 });
 
 test.each(readdirSync(ENVS).map((file) => parse(file).name))(
-  "in %s no resource can be targeted without the pins and every name guard",
+  "in %s no resource can be targeted without the pins and the guards of nodes' names",
   async (name) => {
     const template = synth(await shipped(name), name);
     const locals = Object.entries(template.json.locals ?? {}).map(([key, value]) => [`local.${key}`, value] as const);
@@ -57,10 +57,11 @@ test.each(readdirSync(ENVS).map((file) => parse(file).name))(
         blocks.has(each),
       );
     const edges = new Map([...blocks.keys()].map((address) => [address, named(address)]));
+    // The pools' guards precede only the pools, as stacks/pool-guards.test.ts shows.
     const checks = template.addresses.filter((each) =>
-      /\.pinned$|(?<!replacement_)guard_(until|while)|(planes|patches)_guard$/.test(each),
+      /\.pinned$|guard_(until_listed_in_remove_nodes|while)|(planes|patches)_guard$/.test(each),
     );
-    expect(checks.length).toBeGreaterThan(3);
+    expect(checks.length).toBeGreaterThan(1);
     for (const address of template.addresses.filter((each) => !/^(data|terraform_data)\./.test(each))) {
       const reached = new Set(edges.get(address));
       for (const each of reached) for (const next of edges.get(each)!) reached.add(next);

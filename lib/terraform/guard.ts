@@ -34,6 +34,8 @@ export interface NameGuardProps extends Guarded {
    * @default until_listed_in_remove_nodes
    */
   readonly releasedBy?: string;
+  /** Whether every resource of the stack waits for the guard. @default true */
+  readonly precedesAll?: boolean;
 }
 
 /**
@@ -43,13 +45,17 @@ export interface NameGuardProps extends Guarded {
 export class NameGuard extends Construct {
   readonly resource: TerraformData;
 
-  constructor(scope: Construct, id: string, { kind, names, protection = {}, releasedBy }: NameGuardProps) {
+  constructor(
+    scope: Construct,
+    id: string,
+    { kind, names, protection = {}, releasedBy, precedesAll = true }: NameGuardProps,
+  ) {
     super(scope, `${id}_${releasedBy ?? "until_listed_in_remove_nodes"}`);
     this.resource = forEach(
       guardBlock(this, "Resource", {}, protection),
       fromKeys(sortedUnique(names), () => true),
     );
-    Preflight.add(this.resource);
+    if (precedesAll) Preflight.add(this.resource);
     const removed = sortedUnique(releasedNames({ remove: protection.remove }, kind));
     new Moves(
       this,

@@ -109,7 +109,7 @@ test("destroying what the review does not know is a possible loss", async () => 
 test("a queue that is replaced is a loss", async () => {
   const stack = synthesized((scope) => {
     new AwsProvider(scope, "aws", { region: REGION });
-    new Sqs(scope, "sqs", IDENTITY);
+    new Sqs(scope, "sqs", { ...IDENTITY, protection: { enabled: false } });
   });
   const queues = Object.keys(stack.resource.aws_sqs_queue).map((name) => `aws_sqs_queue.${name}`);
   const earlier = { id: "https://sqs.example.com/123456789012/old", name: "old", region: REGION };

@@ -9,6 +9,7 @@ import type { ClusterStack } from "../../terraform/stack";
 import { installAddons } from "../addons/build";
 import { addAwsProvider, awsPins } from "../aws/build";
 import type { OnPremisesSpec } from "../on-premises/resolve";
+import { poolGuard } from "../pools/guards";
 import { withPoolsInAws } from "./checks";
 
 export interface Site {
@@ -60,7 +61,7 @@ export function addBurst(stack: ClusterStack, spec: OnPremisesSpec, site: Site):
       machineConfig: site.configs.poolConfig(name, { ...pool, isRemote: true }),
     })),
     // The cloud controller must exist before the first worker, and outlive the last one to delete its Node.
-    dependsOn: site.addons.installed,
+    dependsOn: [...site.addons.installed, ...poolGuard(stack, "groups_guard")],
   });
   const groups = Object.values(asg.pools).map(({ group }) => group);
   installAddons(spec, { ...host, aws: { ...inAws, groups } }, "controllers", "workloads");

@@ -6,6 +6,7 @@ import { InstanceTypeFacts } from "../../modules/aws/launch-checks";
 import type { KarpenterPool, PoolLimits } from "../../modules/aws/rules/karpenter";
 import type { ClusterIdentity } from "../../modules/aws/rules/tags";
 import { hcl } from "../../terraform/expressions";
+import { poolGuard } from "./guards";
 
 export interface NodePoolSetting extends Pick<
   KarpenterNodePoolProps,
@@ -33,9 +34,10 @@ export function addNodePools(
   pools: Readonly<Record<string, KarpenterPool>>,
   { image, ...setting }: NodePoolSetting,
 ): Record<string, KarpenterNodePool> {
+  const dependsOn = [...(setting.dependsOn ?? []), ...poolGuard(stack, "karpenter_guard")];
   return mapValues(pools, (pool, name) => {
     const scope = new Construct(stack, `node_pool_${name}`);
-    const own = { name, limits: boundedLimits(scope, pool), talos: image?.(pool, name) };
+    const own = { name, limits: boundedLimits(scope, pool), talos: image?.(pool, name), dependsOn };
     return new KarpenterNodePool(scope, "Resource", { ...identity, ...pool, ...setting, ...own });
   });
 }

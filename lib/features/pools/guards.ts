@@ -1,3 +1,4 @@
+import type { ITerraformDependable } from "cdktf";
 import type { Construct } from "constructs";
 import type { ClusterSpec } from "../../spec/cluster";
 import { Guard, NameGuard, type GuardProps } from "../../terraform/guard";
@@ -14,8 +15,22 @@ function guarded({ protection }: ClusterSpec): Pick<GuardProps, "kind" | "protec
  */
 export function guardPools(stack: Construct, spec: ClusterSpec): void {
   for (const [id, pools] of Object.entries({ groups_guard: spec.groups, karpenter_guard: spec.nodePools })) {
-    new NameGuard(stack, id, { ...guarded(spec), names: Object.keys(pools), releasedBy: RELEASED_BY });
+    new NameGuard(stack, id, {
+      ...guarded(spec),
+      names: Object.keys(pools),
+      releasedBy: RELEASED_BY,
+      precedesAll: false,
+    });
   }
+}
+
+/**
+ * Returns the guard that an autoscaler's pools must depend on. Only they may: a new pool's guard waits until a dropped
+ * pool's Helm releases are destroyed, and that needs the cluster, so a cluster that waited for the guard would be a cycle.
+ */
+export function poolGuard(stack: Construct, id: "groups_guard" | "karpenter_guard"): ITerraformDependable[] {
+  const guard = stack.node.tryFindChild(`${id}_${RELEASED_BY}`);
+  return guard instanceof NameGuard ? [guard.resource] : [];
 }
 
 /** Fails a plan that replaces a managed node group not listed in `remove_pools`. `arns` is keyed by pool name. */

@@ -11,7 +11,7 @@ import { AutoNodes } from "../../features/auto-nodes/build";
 import { addAwsProvider, awsPins } from "../../features/aws/build";
 import { EnvironmentStack } from "../../features/cluster/build";
 import { addNodePools } from "../../features/pools/build";
-import { guardNodeGroups, guardPools } from "../../features/pools/guards";
+import { guardNodeGroups, guardPools, poolGuard } from "../../features/pools/guards";
 import type { KarpenterNodePool } from "../../modules/addons/karpenter/pool";
 import { PodIdentityPermissions, type Permissions } from "../../modules/addons/permissions";
 import { AddonSequence } from "../../modules/addons/sequence";
@@ -86,9 +86,11 @@ export class EksStack extends EnvironmentStack {
     const nodeRole = new EksNodeRole(this, "node_role", { cluster, name: "eks-node-role", ssm: aws.ssm });
     const nodes = { cluster, role: nodeRole, dependsOn: daemons };
     this.systemNodes = new ManagedNodeGroup(this, "system", { ...spec.systemNodes, ...nodes, name: SYSTEM_POOL });
+    guardPools(this, spec);
+    const inPool = { ...nodes, dependsOn: [...daemons, ...poolGuard(this, "groups_guard")] };
     this.nodeGroups = mapValues(
       spec.groups,
-      (pool, name) => new ManagedNodeGroup(this, `pool_${name}`, { ...pool, ...nodes, name }),
+      (pool, name) => new ManagedNodeGroup(this, `pool_${name}`, { ...pool, ...inPool, name }),
     );
 
     const dependsOn = [this.systemNodes.resource];
@@ -162,7 +164,6 @@ export class EksStack extends EnvironmentStack {
 
   private addGuards(): void {
     const { spec, autoNodes } = this;
-    guardPools(this, spec);
     guardNodeGroups(
       this,
       spec,

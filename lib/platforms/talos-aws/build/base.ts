@@ -5,7 +5,7 @@ import { namesWithRole } from "../../../core/nodes";
 import { addonPolicies, addonPorts } from "../../../features/addons/build";
 import { addAwsProvider, awsPins } from "../../../features/aws/build";
 import { EnvironmentStack } from "../../../features/cluster/build";
-import { guardPools } from "../../../features/pools/guards";
+import { guardPools, poolGuard } from "../../../features/pools/guards";
 import { talosPins } from "../../../features/talos/build";
 import { guardControlPlanes } from "../../../features/talos/guards";
 import { TalosImages } from "../../../modules/aws/ami";
@@ -108,7 +108,10 @@ export abstract class TalosAwsBase extends EnvironmentStack {
     return { compute, ebs: new Ebs(this, "ebs", { ...identity, protection, volumes }) };
   }
 
-  protected addGroups(bootFor: (name: string, pool: WorkerPool) => PoolBoot, dependsOn?: ITerraformDependable[]): Asg {
+  protected addGroups(
+    bootFor: (name: string, pool: WorkerPool) => PoolBoot,
+    dependsOn: ITerraformDependable[] = [],
+  ): Asg {
     const pools = mapValues(this.spec.groups, (pool, name) => {
       const boot = bootFor(name, pool);
       return { ...pool, ...(typeof boot === "string" ? { machineConfig: boot } : boot) };
@@ -117,7 +120,7 @@ export abstract class TalosAwsBase extends EnvironmentStack {
       ...this.launchProps,
       instanceProfileName: this.iam.instanceProfileNames.worker,
       pools,
-      dependsOn,
+      dependsOn: [...dependsOn, ...poolGuard(this, "groups_guard")],
     });
   }
 
