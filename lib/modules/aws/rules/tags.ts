@@ -73,7 +73,8 @@ function tagKeyRule(key: string, otherKeys: readonly string[]): string | undefin
 
 export function tagProblems(tags: Tags): Problem[] {
   const keys = Object.keys(tags);
-  const onRoles = [...OVERRIDABLE_KEYS, "Cluster", ...keys];
+  // Each key is compared with these, so they stop at the limit, beyond which the tags are refused anyway.
+  const onRoles = [...OVERRIDABLE_KEYS, "Cluster", ...keys.slice(0, MOST_TAGS)];
   return [
     ...problem(
       [],
