@@ -94,7 +94,9 @@ export class Guard extends Construct {
     const [held, free] = [addressOf(this.resource), `${addressOf(this.resource)}_rebuilding`];
     new Moves(this, "moves", [
       ...Object.keys(guarded).map((key) => ({ key, from: free, to: held })),
-      ...released.map((key) => (key in rebuilt ? { key, from: held, to: free } : release(this.resource, key))),
+      ...released.map((key) =>
+        Object.hasOwn(rebuilt, key) ? { key, from: held, to: free } : release(this.resource, key),
+      ),
     ]);
   }
 }
