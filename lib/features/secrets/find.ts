@@ -1,7 +1,7 @@
 import { Lexer } from "yaml";
 import { isMap } from "../../core/collections";
 import type { Path } from "../../core/problems";
-import { parsePatch } from "../../modules/talos/config-patch";
+import { parseDocuments, valueWithin } from "../../core/yaml-documents";
 import { isPlaceholder, isSecretSetting, type Surroundings } from "./names";
 import { decodedParts, hasSecretForm, secretSettingsIn } from "./text";
 
@@ -46,11 +46,15 @@ function isSecretAt(text: string, place: Place): boolean {
   return (byPlace && !isPlaceholder(text)) || isSecretSetting(name, text, place);
 }
 
+/** What is nested deeper than this, in one text or over several, is searched as plain text to spare the stack. */
+const DEEPEST = 100;
+
 /** Parses text as YAML or JSON documents, or returns undefined if the text is neither. */
-function documentsOf(text: string): unknown[] | undefined {
-  const documents = /:\s|^\s*[[{-]/.test(text) && parsePatch(text);
-  const isStructured = Array.isArray(documents) && documents.every((document) => typeof document === "object");
-  return isStructured && documents.length > 0 ? documents : undefined;
+function documentsOf(text: string, levels: number): unknown[] | undefined {
+  const parsed = levels > 0 && /:\s|^\s*[[{-]/.test(text) && parseDocuments(text);
+  if (!Array.isArray(parsed)) return undefined;
+  const documents = parsed.map((document) => valueWithin(document, levels)).filter((value) => value !== null);
+  return documents.length > 0 && documents.every((document) => typeof document === "object") ? documents : undefined;
 }
 
 function inPlainText(text: string, place: Place): Finding[] {
@@ -61,7 +65,7 @@ function inPlainText(text: string, place: Place): Finding[] {
 
 function inText(text: string, { path, names }: Place): Finding[] {
   const place = { path, names, inText: true };
-  const documents = documentsOf(text);
+  const documents = documentsOf(text, DEEPEST - names.length);
   if (!documents) return inPlainText(text, place);
   // YAML comments are searched too, because the text is synthesized exactly as it was written.
   const comments = [...new Lexer().lex(text)].filter((lexeme) => lexeme.startsWith("#"));

@@ -52,16 +52,26 @@ export interface Surroundings {
 
 const NAMES_A_SECRET = /(^|_)existing_|secret_(name|ref|key_ref|keys)$/;
 
+/** The answers of `namesASecret`, which each entry of a large map would otherwise work out again. */
+const answers = new WeakMap<object, boolean>();
+
+function namesASecret(map: Readonly<Record<string, unknown>>): boolean {
+  const answer =
+    answers.get(map) ??
+    Object.entries(map).some(([key, item]) => item && /(existing_secret|secret_name)$/.test(snakeCase(key)));
+  answers.set(map, answer);
+  return answer;
+}
+
 /** Returns whether a value, such as that of `existingSecretKey`, only names a Kubernetes Secret or one of its keys. */
 function isReference(name: string, value: string, { parent = "", siblings = {} }: Surroundings): boolean {
   if (!/^[\w.-]+$/.test(value) || looksRandom(value)) return false;
   if (NAMES_A_SECRET.test(name) || NAMES_A_SECRET.test(snakeCase(parent))) return true;
   if (!name.endsWith("key")) return false;
   const isKeyName = /^([a-z]+_)*(password|token|key|secret|id|credentials)$/.test(snakeCase(value));
-  const besideSecret = Object.entries(siblings).some(
-    ([key, item]) => item && /(existing_secret|secret_name)$/.test(snakeCase(key)),
+  return (
+    isKeyName || (name.endsWith("secret_key") && (namesASecret(siblings) || /(password|token)_secret_key$/.test(name)))
   );
-  return isKeyName || (name.endsWith("secret_key") && (besideSecret || /(password|token)_secret_key$/.test(name)));
 }
 
 /** The names of maps whose keys the user chooses freely, as in the label `token = "blue"`. */
