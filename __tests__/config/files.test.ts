@@ -89,7 +89,8 @@ test.each<[string, string | Buffer, RegExp]>([
   ["33 levels", `a = ${"[".repeat(33)}${"]".repeat(33)}`, /^env.tfvars: line 1: nested more than 32 deep/],
   ["endless nesting", `a = ${"[".repeat(500_000)}`, /nested more than 32 deep/],
   ["a prototype key", `${CLEAN}tags = { __proto__ = "x" }`, /__proto__ is a reserved name/],
-  ["a forged CDKTF token", `${CLEAN}project = "$\${TfToken[TOKEN.1]}"`, /CDKTF reserves/],
+  ["an escaped prototype key", `${CLEAN}tags = { "\\u005f_proto__" = "x" }`, /__proto__ is a reserved name/],
+  ["a key with letters set twice", `${CLEAN}tags = { Größe = 1, "Gr\\u00f6ße" = 2 }`, /line 24: Größe is set twice/],
 ])("%s gets one message that names the cause", async (_, content, message) => {
   expect(await refusal({ "env.tfvars": content })).toEqual([expect.stringMatching(message)]);
 });

@@ -28,14 +28,14 @@ test.each(Object.entries(PLATFORMS))(
   (name, { variables }) => {
     const text = index + files[`docs/variables/${name}.md`];
     const listed = [...text.matchAll(/^\| `(\w+)` /gm)].map((match) => match[1]);
-    expect(listed.sort()).toEqual(["platform", ...Object.keys(variables)].sort());
+    expect(listed.sort()).toEqual(["platform", "extends", ...Object.keys(variables)].sort());
   },
 );
 
 test("the pages give defaults and nested settings", () => {
   expect(index).toContain("| `cluster_name` | string | required |");
   expect(files["docs/variables/aws.md"]).toContain("| `worker_pools.NAME.spot` | bool | `false` |");
-  expect(files["docs/variables/aws.md"]).toContain("| `addons.NAME.values` | map(any) |  |");
+  expect(files["docs/variables/aws.md"]).toContain("| `addons.NAME.values` | map(any) or string |  |");
 });
 
 test.each(environmentFiles(ENVS).map(stackNameOf))("the JSON Schema accepts %s", async (name) => {
@@ -47,6 +47,9 @@ test.each([
   [true, { worker_count: "2", enable_ssm: "true", tags: { team: 7, gone: null } }],
   [true, { platform: null, vpc_cidr: null, cni: null, addons: { cilium: { version: null } } }],
   [true, { config_patches: ["machine: {}", { machine: {} }] }],
+  [true, { addons: { cilium: { values: "debug: {}" } } }],
+  [false, { nodes: { a: {} } }],
+  [false, { nodes: { a: { role: null } } }],
   [false, { worker_cuont: 2 }],
   [false, { worker_count: "many" }],
   [false, { enable_ssm: "yes" }],
@@ -58,4 +61,16 @@ test.each([
 ])("the JSON Schema and synth both answer %s to %j", (accepted, edit) => {
   const variables = JSON.parse(JSON.stringify({ ...AWS, ...edit }));
   expect([validate(variables), errors(variables).length === 0]).toEqual([accepted, accepted]);
+});
+
+test.each([
+  [true, {}],
+  [true, { region: null, worker_pools: { general: { max_size: 9 } } }],
+  [true, { proxmox_node: "pve" }],
+  [true, { platform: "metal", nodes: { a: { role: "worker" } } }],
+  [false, { platform: "eks", proxmox_node: "pve" }],
+  [false, { worker_cuont: 2 }],
+  [false, { extends: "common/a.tfvars" }],
+])("in a file that extends another, the JSON Schema answers %s to %j", (accepted, variables) => {
+  expect(validate({ extends: ["common/a.tfvars"], ...variables })).toBe(accepted);
 });

@@ -10,18 +10,39 @@ export function stackNameOf(file: string): string {
   return basename(file).replace(VARIABLES_FILE, "");
 }
 
-/** Lists the variables files in a folder. Hidden files, such as editors' lock files, are skipped. */
-export function environmentFiles(dir: string): string[] {
-  let names: string[];
+/** Matches the extensions of a file that was probably meant to be a variables file. */
+const NEAR_MISS = /\.(t[fv]{1,2}[_-]?vars?\b.*|vars|tf|hcl|json[c5]?|ya?ml|toml)\s*$/i;
+
+/** Matches what is left out on purpose: editors' backups, samples, notes and a copy of the JSON Schema. */
+const SET_ASIDE = /[~#]$|\.(bak|backup|old|orig|rej|save|sw.|tmp|disabled|example|sample|md|schema\.json)$/i;
+
+/** Lists a folder. Hidden files, such as editors' lock files, and subfolders, which hold shared files, are skipped. */
+function filesIn(dir: string): string[] {
   try {
-    names = readdirSync(dir).filter((name) => VARIABLES_FILE.test(name) && !name.startsWith("."));
+    const entries = readdirSync(dir, { withFileTypes: true });
+    const names = entries
+      .filter((entry) => !entry.isDirectory() && !entry.name.startsWith("."))
+      .map(({ name }) => name);
+    return names.sort(compareNames).map((name) => join(dir, name));
   } catch (error) {
     throw new InputError([
       `${dir}: cannot be listed (${(error as NodeJS.ErrnoException).code}); make it, or set ENVS_DIR`,
     ]);
   }
-  if (names.length === 0) throw new InputError([`${dir}: holds no .tfvars or .tfvars.json file; add one`]);
-  return names.sort(compareNames).map((name) => join(dir, name));
+}
+
+/** Returns a warning for each file in a folder that is no environment only because of its extension. */
+export function skippedFileWarnings(dir: string): string[] {
+  return filesIn(dir)
+    .filter((file) => !VARIABLES_FILE.test(file) && NEAR_MISS.test(basename(file)) && !SET_ASIDE.test(file))
+    .map((file) => `${file}: skipped, as its name does not end in .tfvars or .tfvars.json; rename it, or move it out`);
+}
+
+/** Lists the variables files in a folder. */
+export function environmentFiles(dir: string): string[] {
+  const files = filesIn(dir).filter((file) => VARIABLES_FILE.test(file));
+  if (files.length > 0) return files;
+  throw new InputError([`${dir}: holds no .tfvars or .tfvars.json file; add one`, ...skippedFileWarnings(dir)]);
 }
 
 export function defaultEnvsDir(): string {

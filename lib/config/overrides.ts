@@ -1,14 +1,16 @@
 import { readFileSync } from "node:fs";
 import type { z } from "zod";
 import { formatProblem, InputError } from "../core/problems";
-import { parseVariables, readVariables, type RawVariables, type Reading } from "./read";
+import { readLayers } from "./extends";
+import type { Layered } from "./layers";
+import { parseVariables, type RawVariables, type Reading } from "./read";
 import { baseType, COLLECTION_TYPES, type Shape } from "./types";
 
 /** A `--var` or `--var-file` argument from the command line. */
 export type OverrideArgument = { readonly assignment: string } | { readonly file: string };
 
 /** A set of variables that replace those in a variables file. */
-export interface Override {
+export interface Override extends Partial<Layered> {
   /** The name of the override in messages. */
   readonly origin: string;
   readonly raw: RawVariables;
@@ -35,11 +37,15 @@ async function readAssignment(assignment: string, shapes: readonly Shape[]): Pro
   const [, name, value = ""] = /^\s*([A-Za-z][\w-]*)\s*=([^]*)$/.exec(assignment) ?? [];
   if (!name)
     return { problems: [{ path: [], message: "write NAME=VALUE with a whole variable, as in worker_count=2" }] };
+  if (name === "extends") {
+    return { problems: [{ path: [name], message: "only a file can extend others; pass the file with --var-file" }] };
+  }
   const isCollection = (shape: Shape): boolean =>
     Object.hasOwn(shape, name) && COLLECTION_TYPES.includes(baseType(shape[name] as z.ZodType));
   if (!shapes.some(isCollection)) return parseVariables(JSON.stringify({ [name]: value }), "json");
-  const { raw, problems } = await parseVariables(`${name} = ${value}`, "hcl");
-  if (raw && problems.length === 0) return { raw, problems };
+  const reading = await parseVariables(`${name} = ${value}`, "hcl");
+  const { raw, problems } = reading;
+  if (raw && problems.every(({ warning }) => warning)) return reading;
   const message = `write it as in a .tfvars file, in quotes for the shell, as in '${name}=["a"]' or '${name}={a="b"}'`;
   return { problems: [...problems, { path: [name], message }] };
 }
@@ -59,22 +65,20 @@ export async function readOverrides(args: readonly OverrideArgument[], shapes: r
   const errors: string[] = [];
   for (const argument of args) {
     const origin = originOf(argument);
-    const { raw = {}, problems } = await ("file" in argument
-      ? readVariables(argument.file)
+    const read: Layered = await ("file" in argument
+      ? readLayers(argument.file)
       : readAssignment(argument.assignment, shapes));
-    errors.push(...problems.map((found) => `${origin}: ${formatProblem(found, raw)}`));
-    overrides.push({ origin, raw });
+    for (const layer of [...(read.shared ?? []), { ...read, origin }]) {
+      const faults = layer.problems.filter(({ warning }) => !warning);
+      errors.push(...faults.map((found) => `${layer.origin}: ${formatProblem(found, layer.raw)}`));
+    }
+    overrides.push({ ...read, origin, raw: read.raw ?? {} });
   }
   if (errors.length > 0) throw new InputError(errors);
   return overrides;
 }
 
-/** Applies overrides. As in Terraform, an override replaces the whole variable, so maps are not merged. */
-export function applyOverrides(reading: Reading, overrides: readonly Override[]): Reading {
-  if (!reading.raw) return reading;
-  return {
-    ...reading,
-    raw: Object.assign({}, reading.raw, ...overrides.map(({ raw }) => raw)) as RawVariables,
-    origins: Object.fromEntries(overrides.flatMap(({ origin, raw }) => Object.keys(raw).map((name) => [name, origin]))),
-  };
+/** Lays overrides over a file, for `mergeLayers` to apply. */
+export function applyOverrides(reading: Layered, overrides: readonly Override[]): Layered {
+  return { ...reading, overrides: overrides.map((override) => ({ problems: [], ...override })) };
 }

@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { isMap } from "../core/collections";
 import { under, valueAt, type Path, type Problem } from "../core/problems";
+import { likelyChoice } from "./hints";
 import type { RawVariables } from "./read";
 import { baseType, COLLECTION_TYPES, type Shape } from "./types";
 
@@ -26,7 +27,9 @@ const explain: z.core.$ZodErrorMap = (issue) => {
       : TYPE_NAMES[String(issue.expected)];
   if (!wanted) return undefined;
   if (issue.input === undefined) return `missing; set it to ${wanted}`;
-  return issue.code === "invalid_value" ? `use ${wanted}` : `found ${kindOf(issue.input)}; write ${wanted}`;
+  if (issue.code !== "invalid_value") return `found ${kindOf(issue.input)}; write ${wanted}`;
+  const likely = likelyChoice(issue.input, issue.values.map(String));
+  return likely ? `use ${wanted}; did you mean "${likely}"?` : `use ${wanted}`;
 };
 
 /** Returns whether a map or list was expected. The value found instead is concealed, as it may contain secrets. */

@@ -2,6 +2,8 @@ import { readFileSync, statSync } from "node:fs";
 import { isMap } from "../core/collections";
 import { CONCEALED } from "../core/concealment";
 import { problem, type Path, type Problem } from "../core/problems";
+import { mask, type Masked } from "./masks";
+import { leadingZeroMessage, losesDigits } from "./numbers";
 import { lineAt, scanStructure } from "./structure";
 
 const LARGEST_FILE_BYTES = 1024 * 1024;
@@ -12,8 +14,8 @@ export interface Reading {
   /** The unvalidated variables. They are absent when the file cannot be parsed. */
   readonly raw?: RawVariables;
   readonly problems: readonly Problem[];
-  /** The origin, such as `--var`, of each variable that does not come from the file. */
-  readonly origins?: Readonly<Record<string, string>>;
+  /** The paths of the numbers that `raw` holds as text, because they would lose digits. */
+  readonly longNumbers?: readonly Path[];
 }
 
 const unreadable = (...messages: string[]): Reading => ({
@@ -40,23 +42,37 @@ async function parseJson(text: string): Promise<Reading> {
   return { raw: value, problems: [] };
 }
 
-/** Unescapes strings and rejects expressions. The HCL parser returns Terraform JSON, whose strings are templates. */
-function fromTemplates(value: unknown, path: Path, problems: Problem[]): unknown {
-  if (Array.isArray(value)) return value.map((item, index) => fromTemplates(item, [...path, index], problems));
-  if (isMap(value)) {
-    const entries = Object.entries(value).map(([key, item]) => [
-      fromTemplates(key, path, problems),
-      fromTemplates(item, [...path, key], problems),
-    ]);
-    return Object.fromEntries(entries);
-  }
-  if (typeof value !== "string") return value;
-  if (/[$%]\{/.test(value.replace(/\$\$\{|%%\{/g, ""))) {
+/** Unescapes a string and rejects an expression. The HCL parser returns Terraform JSON, whose strings are templates. */
+function fromTemplate(template: string, path: Path, problems: Problem[]): string {
+  if (/[$%]\{/.test(template.replace(/\$\$\{|%%\{/g, ""))) {
     const message =
       'holds an expression; write a plain value, with text in "quotes" and $${ or %%{ for a literal ${ or %{';
     problems.push({ path, message, conceal: true });
   }
-  return value.replace(/\$(\$\{)|%(%\{)/g, "$1$2");
+  return template.replace(/\$(\$\{)|%(%\{)/g, "$1$2");
+}
+
+/** Turns what a parser made of masked text into the values that the file means. */
+function restore(parsed: RawVariables, masked: Masked, format: "hcl" | "json"): Reading {
+  const problems: Problem[] = [];
+  const longNumbers: Path[] = [];
+  const textOf = (text: string, path: Path): string =>
+    masked.unmask(format === "hcl" ? fromTemplate(text, path, problems) : text);
+  function valueOf(value: unknown, path: Path): unknown {
+    if (Array.isArray(value)) return value.map((item, index) => valueOf(item, [...path, index]));
+    if (isMap(value)) {
+      const entries = Object.entries(value).map(([key, item]) => [textOf(key, path), item] as const);
+      return Object.fromEntries(entries.map(([key, item]) => [key, valueOf(item, [...path, key])]));
+    }
+    if (typeof value !== "string") return value;
+    const text = textOf(value, path);
+    if (!masked.isNumber(value)) return text;
+    const isLong = losesDigits(text);
+    if (isLong) longNumbers.push(path);
+    else problems.push({ path, message: leadingZeroMessage(text), warning: true, conceal: true });
+    return isLong ? text : Number(text);
+  }
+  return { raw: valueOf(parsed, []) as RawVariables, problems, longNumbers };
 }
 
 /** Conceals the file's text in an error of the HCL parser, because the quoted words may be part of a password. */
@@ -68,10 +84,9 @@ function withoutQuotesOf(text: string, message: string): string {
 
 async function parseHcl(text: string): Promise<Reading> {
   const { parse } = await import("@cdktf/hcl2json");
-  let parsed: RawVariables;
   try {
     // A heredoc on the last line needs a newline after it.
-    parsed = await parse("FILE", `${text}\n`);
+    return { raw: await parse("FILE", `${text}\n`), problems: [] };
   } catch (error) {
     // Only the first diagnostic is reported, because the later ones mostly follow from it.
     const { message } = error as Error;
@@ -82,19 +97,22 @@ async function parseHcl(text: string): Promise<Reading> {
         : "cannot be read as variables; write each one as name = value, and no blocks",
     );
   }
-  const problems: Problem[] = [];
-  return { raw: fromTemplates(parsed, [], problems) as RawVariables, problems };
 }
 
 export async function parseVariables(source: string, format: "hcl" | "json"): Promise<Reading> {
   // Line endings are normalized, so that a heredoc has the same value whether Git checks out LF or CRLF.
   const text = source.replace(/\r\n?/g, "\n");
-  if (text.includes("TfToken[")) return unreadable('CDKTF reserves the text "TfToken["; remove it');
   const structure = scanStructure(text);
   if (structure.tooDeep) return { problems: structure.problems };
-  const { raw, problems } = await (format === "json" ? parseJson(text) : parseHcl(text));
-  const alreadySaid = !raw && structure.problems.length > 0 && problems[0]?.message.includes("redefined");
-  return { raw, problems: [...structure.problems, ...(alreadySaid ? [] : problems)] };
+  const masked = mask(text, format);
+  const parsed = await (format === "json" ? parseJson : parseHcl)(masked.text);
+  if (!parsed.raw) {
+    const alreadySaid = structure.problems.length > 0 && parsed.problems[0]?.message.includes("redefined");
+    const faults = parsed.problems.map((found) => ({ ...found, message: masked.unmask(found.message) }));
+    return { problems: [...structure.problems, ...(alreadySaid ? [] : faults)] };
+  }
+  const reading = restore(parsed.raw, masked, format);
+  return { ...reading, problems: [...structure.problems, ...reading.problems] };
 }
 
 /** Reads a `.tfvars` or `.tfvars.json` file into plain values. */

@@ -1,14 +1,34 @@
 import { shownKey } from "../core/concealment";
 import { problem, type Problem } from "../core/problems";
+import { lineAt } from "../core/yaml-documents";
 
-const DEEPEST = 32;
+export { lineAt };
 
-/** Matches comments, heredocs, strings, names and brackets in HCL or JSON. A string or name before = or : is a key. */
-const LEXEME =
-  /#.*|\/\/.*|\/\*[^]*?(?:\*\/|$(?![^]))|<<-?([\w-]+)\n[^]*?(?:^[ \t]*\1[ \t]*$|$(?![^]))|("(?:[^"\\\n]|\\.)*"?|[\w-]+)(\s*(?::|=(?!=)))?|[[\]{}()]/gm;
+export const DEEPEST = 32;
 
-export function lineAt(text: string, offset: number): number {
-  return text.slice(0, offset).split("\n").length;
+/**
+ * Matches comments, heredocs, strings, words and brackets in HCL or JSON. A word is a name or a number, and a string or
+ * word before = or : is a key.
+ */
+export const LEXEME = new RegExp(
+  [
+    String.raw`(?:#|//)[^\n]*|/\*[^]*?(?:\*/|$)`,
+    String.raw`<<-?(?<marker>[\p{IDC}-]+)\n(?<body>[^]*?)(?:(?<=\n)(?<end>[^\S\n]*\k<marker>[^\S\n]*)(?=\n|$)|$)`,
+    String.raw`(?<word>"(?:[^"\\\n]|\\[^\n])*"?|(?:- +(?=\d))?[\p{IDC}.+-]+)(?<assigns>\s*(?::|=(?!=)))?`,
+    String.raw`[[\]{}()]`,
+  ].join("|"),
+  "gu",
+);
+
+export const RESERVED_NAME = "is a reserved name; choose another";
+
+/** Returns a key without its quotes and Unicode escapes, so that two spellings of one key are equal. */
+function keyOf(word: string): string {
+  return word
+    .replace(/^"|"$/g, "")
+    .replace(/\\(?:u|U0000)([\da-fA-F]{4})|\\\\/g, (escape, code?: string) =>
+      code ? String.fromCharCode(parseInt(code, 16)) : escape,
+    );
 }
 
 /**
@@ -18,9 +38,9 @@ export function lineAt(text: string, offset: number): number {
 export function scanStructure(text: string): { tooDeep: boolean; problems: Problem[] } {
   const open = [new Set<string>()];
   const repeated: { key: string; offset: number }[] = [];
-  for (const { 0: lexeme, 2: name, 3: assigns, index } of text.matchAll(LEXEME)) {
-    if (name && assigns) {
-      const key = name.replace(/^"|"$/g, "");
+  for (const { 0: lexeme, groups: { word, assigns } = {}, index } of text.matchAll(LEXEME)) {
+    if (word && assigns) {
+      const key = keyOf(word);
       const keys = open.at(-1);
       if (key !== "//" && (keys?.has(key) || key === "__proto__")) repeated.push({ key, offset: index });
       keys?.add(key);
@@ -34,8 +54,7 @@ export function scanStructure(text: string): { tooDeep: boolean; problems: Probl
     }
   }
   const describe = ({ key, offset }: (typeof repeated)[number]): Problem[] => {
-    const fault =
-      key === "__proto__" ? "is a reserved name; choose another" : "is set twice; keep one, or rename the other";
+    const fault = key === "__proto__" ? RESERVED_NAME : "is set twice; keep one, or rename the other";
     return problem([], `line ${lineAt(text, offset)}: ${shownKey(key)} ${fault}`);
   };
   return { tooDeep: false, problems: repeated.slice(0, 20).flatMap(describe) };

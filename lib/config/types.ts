@@ -1,7 +1,9 @@
-import { closest, distance } from "fastest-levenshtein";
 import { z } from "zod";
 import { filterValues, isMap, mapValues, sortedUnique } from "../core/collections";
 import type { Rule } from "../core/problems";
+import { unknownKeyMessage } from "./hints";
+
+export { unknownKeyMessage };
 
 /** The schema of a Terraform type. It converts values as Terraform does, and parses equivalent inputs alike. */
 export type Schema<T> = z.ZodType<T>;
@@ -39,7 +41,7 @@ export function oneOf<const T extends string>(choices: readonly T[]): Schema<T> 
   return z.enum(choices);
 }
 
-export const NUMBER_AS_TEXT = /^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$/;
+export const NUMBER_AS_TEXT = /^[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?$/;
 
 export function number(rule?: Rule<number>): Schema<number> {
   const convert = (value: unknown): unknown =>
@@ -84,13 +86,12 @@ export function anyMap(): Schema<Record<string, unknown>> {
   return z.preprocess(sortedDeep, z.record(z.string(), z.unknown()));
 }
 
-export function unknownKeyMessage(key: string, known: readonly string[]): string {
-  // The key is truncated, because edit distance takes quadratic time and no known name is this long.
-  const typed = key.slice(0, 64).toLowerCase();
-  const nearest = closest(typed, [...known]);
-  return distance(typed, nearest) <= typed.length / 2 || known.length > 12
-    ? `unknown name; did you mean ${nearest}?`
-    : `unknown name; the nearest is ${nearest}, and the choices are ${known.join(", ")}`;
+/** The schema by which `mergeLayers` recognizes Helm values. */
+export const VALUES_MAP = z.record(z.string(), z.unknown());
+
+/** Returns the schema of Helm values. A file may give them as YAML text, which `mergeLayers` turns into the map. */
+export function helmValues(): Schema<Record<string, unknown>> {
+  return z.preprocess(sortedDeep, VALUES_MAP).meta({ shorthand: { type: "string" } });
 }
 
 /** Returns the schema of an object that rejects unknown keys. The error message has one line for each such key. */

@@ -80,13 +80,19 @@ export function patternRule(pattern: RegExp, message: string): Rule<string> {
   return (value) => (pattern.test(value) ? undefined : message);
 }
 
+/** Returns the value at a path. A key such as `constructor` is not found on a map that only inherits it. */
 export function valueAt(root: unknown, path: Path): unknown {
-  return path.reduce<unknown>((value, key) => (value as Record<string | number, unknown> | undefined)?.[key], root);
+  return path.reduce<unknown>((value, key) => {
+    const holder = Object(value) as Record<string | number, unknown>;
+    return key in Object.prototype && !Object.hasOwn(holder, key) ? undefined : holder[key];
+  }, root);
 }
 
 function formatPath(path: Path): string {
   const step = (key: string | number, index: number): string =>
-    typeof key === "string" && /^[A-Za-z_][\w-]*$/.test(key) ? `${index ? "." : ""}${key}` : `[${JSON.stringify(key)}]`;
+    typeof key === "string" && /^[\p{L}_][\p{L}\p{N}_-]*$/u.test(key)
+      ? `${index ? "." : ""}${key}`
+      : `[${JSON.stringify(key)}]`;
   return path.map((key, index) => step(typeof key === "string" ? shownKey(key) : key, index)).join("");
 }
 

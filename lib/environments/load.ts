@@ -1,6 +1,6 @@
-import { defaultEnvsDir, environmentFiles, stackNameOf } from "../config/files";
+import { readLayers } from "../config/extends";
+import { defaultEnvsDir, environmentFiles, skippedFileWarnings, stackNameOf } from "../config/files";
 import { applyOverrides, requestedSelection, type Selection } from "../config/overrides";
-import { readVariables } from "../config/read";
 import { InputError } from "../core/problems";
 import type { Environment } from "../platforms";
 import type { Claim } from "../spec/environment";
@@ -13,7 +13,7 @@ function isSelected(file: string, { names }: Selection): boolean {
 async function validateFile(file: string, selection: Selection): Promise<Validation> {
   const name = stackNameOf(file);
   const overrides = isSelected(file, selection) ? selection.overrides : [];
-  const validation = validate(name, file, applyOverrides(await readVariables(file), overrides));
+  const validation = validate(name, file, applyOverrides(await readLayers(file), overrides));
   // The name is lowercased, because folders that differ only in case are the same folder on macOS and Windows.
   const claims = [{ variable: "the file's name", what: `the stack ${name.toLowerCase()}` }, ...validation.claims];
   if (/^\w[\w.-]*$/.test(name)) return { ...validation, claims };
@@ -64,6 +64,11 @@ export async function loadEnvironmentFiles(
 }
 
 /** Loads every variables file in `dir`, which defaults to `ENVS_DIR` and then to `envs`. */
-export async function loadEnvironments(dir: string = defaultEnvsDir()): Promise<Environment[]> {
-  return loadEnvironmentFiles(environmentFiles(dir));
+export async function loadEnvironments(
+  dir: string = defaultEnvsDir(),
+  selection: Selection = requestedSelection(),
+): Promise<Environment[]> {
+  const environments = await loadEnvironmentFiles(environmentFiles(dir), selection);
+  const skipped = skippedFileWarnings(dir);
+  return environments.map((environment) => ({ ...environment, warnings: [...environment.warnings, ...skipped] }));
 }

@@ -1,14 +1,24 @@
+import { isDeepStrictEqual } from "node:util";
+import { mergeLayers, type Layered, type LayerProblem } from "../config/layers";
 import { parseEach, type Parsed } from "../config/parse";
-import type { RawVariables, Reading } from "../config/read";
+import type { RawVariables } from "../config/read";
 import { oneOf, unknownKeyMessage } from "../config/types";
 import { formatProblem, InputError, type Path, type Problem } from "../core/problems";
 import { secretProblems } from "../features/secrets";
-import { DEFAULT_PLATFORM, platformNamed, PLATFORMS, type Environment, type PlatformName } from "../platforms";
+import {
+  DEFAULT_PLATFORM,
+  platformNamed,
+  PLATFORMS,
+  VARIABLE_SHAPES,
+  type Environment,
+  type PlatformName,
+} from "../platforms";
 import type { Platform } from "../platforms/platform";
 import type { ClusterSpec } from "../spec/cluster";
 import type { Claim } from "../spec/environment";
 import { Setting, sourcePath } from "../spec/setting";
 import { stateLocation } from "../terraform/backend";
+import { reservedNameProblems, withoutTokens } from "./reserved";
 
 export interface Validation {
   /** The validated environment. It is absent when there are errors. */
@@ -21,7 +31,7 @@ const platformNames = Object.keys(PLATFORMS) as PlatformName[];
 const platformVariable = { platform: oneOf(platformNames).default(DEFAULT_PLATFORM) };
 
 function unknownVariableProblems(raw: RawVariables, name: PlatformName): Problem[] {
-  const known = ["platform", ...Object.keys(PLATFORMS[name].variables)];
+  const known = ["platform", "extends", ...Object.keys(PLATFORMS[name].variables)];
   return Object.keys(raw)
     .filter((key) => !known.includes(key))
     .map((key) => {
@@ -33,18 +43,27 @@ function unknownVariableProblems(raw: RawVariables, name: PlatformName): Problem
     });
 }
 
-const isWithin = (path: Path, outer: Path): boolean =>
-  outer.length > 0 && outer.every((key, index) => key === path[index]);
+/** Indexes paths, so that comparing each problem with all the others takes linear time. */
+function indexed(paths: readonly Path[]): Record<"isAround" | "isInside", (path: Path) => boolean> {
+  const prefixes = (path: Path): string[] => path.map((_, index) => JSON.stringify(path.slice(0, index + 1)));
+  const [whole, partial] = [new Set(paths.map((path) => JSON.stringify(path))), new Set(paths.flatMap(prefixes))];
+  return {
+    isAround: (path) => prefixes(path).some((prefix) => whole.has(prefix)),
+    isInside: (path) => partial.has(JSON.stringify(path)),
+  };
+}
+
+const errorPaths = (problems: readonly Problem[]): Path[] =>
+  problems.filter(({ warning }) => !warning).map(({ path }) => path);
 
 /** Drops problems that follow from a read error or could quote a secret, and conceals the values of all patches. */
 function presentable(reading: readonly Problem[], secrets: readonly Problem[], others: readonly Problem[]): Problem[] {
-  const refused = secrets.filter(({ warning }) => !warning);
+  const [unread, refused] = [indexed(errorPaths(reading)), indexed(errorPaths(secrets))];
   const follows = ({ path }: Problem): boolean =>
-    [...reading, ...refused].some((cause) => isWithin(path, cause.path)) ||
-    refused.some((secret) => isWithin(secret.path, path));
+    unread.isAround(path) || refused.isAround(path) || refused.isInside(path);
   // The whole variable is concealed, because checks see sorted lists and may point at another entry of the file.
-  const isNearSecret = ({ path: [variable] }: Problem): boolean =>
-    String(variable).endsWith("_patches") || refused.some(({ path }) => path[0] === variable);
+  const isNearSecret = ({ path }: Problem): boolean =>
+    String(path[0]).endsWith("_patches") || refused.isInside(path.slice(0, 1));
   return [...reading, ...secrets, ...others.filter((found) => !follows(found))].map((found) =>
     isNearSecret(found) ? { ...found, conceal: true } : found,
   );
@@ -56,48 +75,55 @@ function presentable(reading: readonly Problem[], secrets: readonly Problem[], o
  */
 function resolveAndCheck(platform: Platform, name: string, parsed: Parsed): { spec: ClusterSpec; problems: Problem[] } {
   const { values, dropped } = parsed;
-  const incomplete = dropped.filter((path) => path.length <= 2).map(([variable]) => variable);
-  const beyond = (causes: readonly Path[], problems: readonly Problem[]): Problem[] =>
-    problems.filter(
-      (found) =>
-        !causes.some((cause) => isWithin(found.path, cause)) && !found.given?.some((each) => incomplete.includes(each)),
-    );
+  const incomplete = new Set(dropped.filter((path) => path.length <= 2).map(([variable]) => variable));
+  const beyond = (causes: readonly Path[], problems: readonly Problem[]): Problem[] => {
+    const { isAround } = indexed(causes);
+    return problems.filter((found) => !isAround(found.path) && !found.given?.some((each) => incomplete.has(each)));
+  };
   const conflicts = platform.conflicts(values);
   const spec = platform.resolve(new Setting(values), name);
-  const ofSpec = platform.check(spec).map((found) => ({ ...found, path: sourcePath(spec, found.path) }));
+  const ofSpec = [...platform.check(spec), ...reservedNameProblems(spec)].map((found) => ({
+    ...found,
+    path: sourcePath(spec, found.path),
+  }));
   const causes = [...dropped, ...conflicts.map(({ path }) => path)];
   return { spec, problems: [...beyond(dropped, conflicts), ...beyond(causes, ofSpec)] };
 }
 
-/** Validates one file's variables and reports every problem. Each line of the report begins with `source`. */
-export function validate(name: string, source: string, reading: Reading): Validation {
-  const { raw, problems: readingProblems } = reading;
-  const origins = new Map(Object.entries(reading.origins ?? {}));
-  const sourceOf = ({ path: [variable] }: Problem): string =>
-    origins.has(String(variable)) ? `${source} with ${origins.get(String(variable))}` : source;
-  const lines = (problems: readonly Problem[]): string[] => [
-    ...new Set(problems.map((found) => `${sourceOf(found)}: ${formatProblem(found, raw)}`)),
-  ];
-  if (!raw) return { errors: lines(readingProblems), claims: [] };
-  const secrets = secretProblems(raw);
+/**
+ * Validates one file's variables and reports every problem. Each line of the report begins with `source`, and then
+ * names the shared file or override that gave the value. Only code may pass CDKTF tokens.
+ */
+export function validate(name: string, source: string, reading: Layered, { allowTokens = false } = {}): Validation {
+  const merged = mergeLayers({ ...reading, origin: source }, VARIABLE_SHAPES);
+  const { raw, problems: readingProblems } = merged;
+  const line = (found: LayerProblem): string => {
+    const { origin = source } = found.layer ?? merged.layerAt(found.path) ?? {};
+    return `${origin === source ? source : `${source} with ${origin}`}: ${formatProblem(found, found.layer?.raw ?? raw)}`;
+  };
+  const lines = (problems: readonly Problem[]): string[] => [...new Set(problems.map(line))];
+  const errorsIn = (problems: readonly Problem[]): string[] => lines(problems.filter(({ warning }) => !warning));
+  if (!merged.isComplete) return { errors: errorsIn(readingProblems), claims: [] };
+  const secrets = secretProblems(raw, merged);
   const chosen = parseEach(platformVariable, raw);
   if (chosen.problems.length > 0)
-    return { errors: lines(presentable(readingProblems, secrets, chosen.problems)), claims: [] };
+    return { errors: errorsIn(presentable(readingProblems, secrets, chosen.problems)), claims: [] };
 
   const platformName = chosen.values.platform as PlatformName;
   const platform = platformNamed(platformName);
   const parsed = parseEach(platform.variables, raw);
-  const { spec, problems: found } = resolveAndCheck(platform, name, parsed);
+  const { values, problems: reserved } = allowTokens ? { ...parsed, problems: [] } : withoutTokens(parsed.values);
+  const { spec, problems: found } = resolveAndCheck(platform, name, { ...parsed, values });
   const unknown = unknownVariableProblems(raw, platformName);
-  const problems = presentable(readingProblems, secrets, [...unknown, ...parsed.problems, ...found]);
-  const errors = lines(problems.filter(({ warning }) => !warning));
+  const problems = presentable(readingProblems, secrets, [...unknown, ...parsed.problems, ...reserved, ...found]);
+  const errors = errorsIn(problems);
   if (errors.length > 0) return { errors, claims: [] };
 
   const { backend } = spec;
   const environment = {
     name,
     platform: platformName,
-    variables: parsed.values,
+    variables: values,
     spec,
     backend,
     warnings: lines(problems),
@@ -108,7 +134,12 @@ export function validate(name: string, source: string, reading: Reading): Valida
 
 /** Validates variables given in code, exactly like a file's. Throws an `InputError` that lists every problem. */
 export function defineEnvironment(name: string, variables: Readonly<Record<string, unknown>>): Environment {
-  const { environment, errors } = validate(name, name, { raw: variables, problems: [] });
+  const { extends: named, ...raw } = variables;
+  if (!isDeepStrictEqual(named ?? [], [])) {
+    const fix = "spread the shared values into the variables, or load a file with loadEnvironmentFiles";
+    throw new InputError([`${name}: extends: variables in code have no file for a path to start from; ${fix}`]);
+  }
+  const { environment, errors } = validate(name, name, { raw, problems: [] }, { allowTokens: true });
   if (!environment) throw new InputError(errors);
   return environment;
 }

@@ -1,9 +1,10 @@
 import { Lazy, TerraformElement, TerraformLocal, Token, Tokenization, type IResolveContext } from "cdktf";
 import { isMap } from "../core/collections";
+import { closeSeams } from "./lookalikes";
 
 /** Keeps Terraform from reading `${` and `%{` in text as a template. */
 function escapeTemplate(text: string): string {
-  return text.replace(/([$%])\{/g, (_, sign: string) => `${sign}${sign}{`);
+  return closeSeams(text.replace(/([$%])\{/g, (_, sign: string) => `${sign}${sign}{`));
 }
 
 const TOKEN = /(\$\{TfToken\[[^\]]+\]\})/;

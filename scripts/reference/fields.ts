@@ -18,6 +18,14 @@ export interface Field {
 
 export const PLATFORM_NAMES = Object.keys(PLATFORMS) as PlatformName[];
 
+/** `extends` is no variable of a platform, because it is gone once the files are merged. */
+export const EXTENDS: Field = {
+  type: "array",
+  items: { type: "string" },
+  description:
+    "Files of shared settings, relative to this one. Later files win, and this one wins over all. A required variable may come from any of them.",
+};
+
 /** A platform's variables in their plain types, before any of Terraform's conversions. */
 export function fieldsOf(platform: PlatformName): Field {
   return z.toJSONSchema(z.strictObject(PLATFORMS[platform].variables), {

@@ -1,6 +1,6 @@
 import { DEFAULT_PLATFORM } from "../../lib/platforms";
 import { isMap } from "../../lib/core/collections";
-import { fieldsOf, PLATFORM_NAMES, type Field } from "./fields";
+import { EXTENDS, fieldsOf, PLATFORM_NAMES, type Field } from "./fields";
 
 const code = (value: unknown): string => `\`${JSON.stringify(value)}\``;
 
@@ -72,7 +72,7 @@ function indexPage(shared: readonly string[]): string {
 schema validates names and types; synth validates the values too.`,
     "## Every platform",
     NOTATION,
-    table([...rowsOf("platform", platform), ...shared]),
+    table([...rowsOf("platform", platform), ...rowsOf("extends", EXTENDS), ...shared]),
   );
 }
 

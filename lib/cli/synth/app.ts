@@ -2,10 +2,9 @@ import { App } from "cdktf";
 import { spawnSync } from "node:child_process";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { environmentFiles } from "../../config/files";
 import { SELECTION_VARIABLE, type Selection } from "../../config/overrides";
 import { InputError } from "../../core/problems";
-import { loadEnvironmentFiles } from "../../environments/load";
+import { loadEnvironments } from "../../environments/load";
 import { createStack } from "../../platforms";
 import { printWarnings } from "../report";
 
@@ -28,7 +27,7 @@ export async function synthesize(
 ): Promise<string> {
   const outdir = join(scratch, "out");
   if (!command) {
-    const environments = await loadEnvironmentFiles(environmentFiles(envsDir), selection);
+    const environments = await loadEnvironments(envsDir, selection);
     printWarnings(environments);
     const app = new App({ outdir, context, stackTraces: false });
     for (const environment of environments) createStack(app, environment);

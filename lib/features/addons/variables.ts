@@ -1,4 +1,4 @@
-import { anyMap, flag, object, text, type Schema } from "../../config/types";
+import { flag, helmValues, object, text, type Schema } from "../../config/types";
 import { fromKeys } from "../../core/collections";
 import { patternRule } from "../../core/problems";
 import type { AddonOverrides } from "../../modules/addons/chart";
@@ -13,7 +13,7 @@ const addon = object({
   repository: text(patternRule(/^(https?|oci):\/\/\S+$/, "write an https:// or oci:// address"))
     .optional()
     .describe("The chart's repository."),
-  values: anyMap().optional().describe("Helm values, merged over ours."),
+  values: helmValues().optional().describe("Helm values, as a map or YAML text, merged over ours."),
 });
 
 export interface AddonVariables {

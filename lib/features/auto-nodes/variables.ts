@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { anyMap, flag, list, map, number, object, oneOf, set, text } from "../../config/types";
+import { flag, helmValues, list, map, number, object, oneOf, set, text } from "../../config/types";
 import { filterValues, isMap } from "../../core/collections";
 import { CLOUD_NAMES } from "../../modules/vcluster/rules/clouds";
 import { SELECTOR_OPERATORS, unknownProviderRule } from "../../modules/vcluster/rules/pools";
@@ -115,7 +115,9 @@ const tenant = object({
   vcluster_version: text().optional().describe("The release of vCluster."),
   kubernetes_version: text().optional().describe("As in `1.34.1`. Defaults to that of the vCluster release."),
   properties: map(properties).optional().describe("By provider, this tenant's own values for the templates."),
-  values: anyMap().optional().describe("Further settings of vcluster.yaml, merged over ours."),
+  values: helmValues()
+    .optional()
+    .describe("Further settings of vcluster.yaml, as a map or YAML text, merged over ours."),
 });
 
 export const autoNodesVariable = object({

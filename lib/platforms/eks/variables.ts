@@ -1,4 +1,4 @@
-import { anyMap, flag, list, number, object, oneOf, set, text, type VariablesOf } from "../../config/types";
+import { flag, helmValues, list, number, object, oneOf, set, text, type VariablesOf } from "../../config/types";
 import { fromKeys } from "../../core/collections";
 import { problem, type Problem } from "../../core/problems";
 import { eksVersionRule, minorOf } from "../../core/versions";
@@ -33,7 +33,9 @@ const eksAddon = object({
   version: text(eksAddonVersionRule)
     .optional()
     .describe("Defaults to EKS's choice when the cluster was created or last upgraded."),
-  values: anyMap().optional().describe("The add-on's configuration values, merged over ours."),
+  values: helmValues()
+    .optional()
+    .describe("The add-on's configuration values, as a map or YAML text, merged over ours."),
 });
 
 export const eksVariables = {
