@@ -1,5 +1,5 @@
 /** `npm run rehearse -- FILE`: takes a variables file through deploy and destroy, with no cloud. */
-import { mkdtempSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { mkdtempSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { inspect } from "node:util";
@@ -13,6 +13,7 @@ import { assertCanIsolate, isIsolated, isolate } from "./rig/isolation";
 import { checkMachinesJoined, checkOmniIsEmpty, supplyConfigs } from "./rig/management";
 import { checkNodeConfigs, checkProxmoxIsEmpty } from "./rig/on-premises";
 import { findProgram } from "./rig/programs";
+import { standaloneText } from "./rig/standalone";
 import { installTools } from "./rig/tools";
 import { credentialsFor, playPlatform } from "./rig/vcluster/platform";
 
@@ -55,7 +56,7 @@ function standInsOf(rig: steps.Rig) {
 
 async function rehearse(file: string) {
   const name = stackNameOf(file);
-  const variables = readFileSync(file, "utf8");
+  const variables = await standaloneText(file);
   const env = await credentialsFor(variables);
   const rig = await step(`Synthesize ${name}`, () => steps.Rig.start({ name, variables, env }));
   try {
