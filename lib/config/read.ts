@@ -91,6 +91,9 @@ async function parseHcl(text: string): Promise<Reading> {
     // Only the first diagnostic is reported, because the later ones mostly follow from it.
     const { message } = error as Error;
     const [, line, fault = ""] = /FILE:(\d+),[\d,-]+: ([^]*?)(?: FILE:\d|\]$)/.exec(message) ?? [];
+    if (/<<-?[\p{IDC}-]+[^\p{IDC}-]/u.test(text.split("\n")[Number(line) - 1] ?? "") && /^Invalid expr/.test(fault)) {
+      return unreadable(`line ${line}: a heredoc's marker must end its line; remove what follows it, even a space`);
+    }
     return unreadable(
       line
         ? `line ${line}: ${withoutQuotesOf(text, fault)}`
