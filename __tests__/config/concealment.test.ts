@@ -23,7 +23,7 @@ async function load(files: Record<string, string>, args: OverrideArgument[] = []
 const refusal = (...args: Parameters<typeof load>) => load(...args).then(() => "accepted", String);
 
 test.each<[object, string]>([
-  [{ addons: { cilium: { values: SECRET } } }, "addons.cilium.values: found a string; write a map"],
+  [{ addons: { cilium: { values: SECRET } } }, "addons.cilium.values: not a YAML mapping"],
   [{ addons: SECRET }, "addons: found a string; write a map"],
   [{ backend: { pg: SECRET } }, "backend.pg: found a string; write a map"],
   [{ allowed_admin_cidrs: SECRET }, "allowed_admin_cidrs: found a string; write a list"],
