@@ -69,7 +69,7 @@ test.each<[object, RegExp]>([
     /^vpc_cidr.* existing_vpc has its own range/,
   ],
   [
-    { config_patches: [{ machine: { features: { kubePrism: { enabled: false } } } }] },
+    { cni: "flannel", config_patches: [{ machine: { features: { kubePrism: { enabled: false } } } }] },
     /^config_patches\[0]: remove machine.features.kubePrism.enabled: workers in AWS could not find/,
   ],
   [
@@ -93,7 +93,7 @@ test("what serves only pools is refused without them, and what AWS alone forbids
     expect.stringContaining("not installed, because there are no worker_pools"),
   ]);
   const noKubePrism = { machine: { features: { kubePrism: { enabled: false } } } };
-  expect(errors({ ...PROXMOX, tags: { Name: "x" }, worker_patches: [noKubePrism] })).toEqual([]);
+  expect(errors({ ...PROXMOX, cni: "flannel", tags: { Name: "x" }, worker_patches: [noKubePrism] })).toEqual([]);
 });
 
 test.each<[object, RegExp]>([

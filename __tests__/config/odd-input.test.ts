@@ -25,7 +25,7 @@ describe("numbers", () => {
 
   test.each([
     [values(`{ a = [${LONG}] }`), "addons.cilium.values.a[0]"],
-    [`config_patches = [{ machine = { a = ${LONG} } }]`, "config_patches[0].machine.a"],
+    [`config_patches = [{ machine = { sysctls = { a = ${LONG} } } }]`, "config_patches[0].machine.sysctls.a"],
     [`backend = { s3 = { a = ${LONG} } }`, "backend.s3.a"],
   ])("a long one is refused in %s", async (text, path) => {
     expect((await loaded(overAws(text))).errors).toEqual([
@@ -40,8 +40,10 @@ describe("numbers", () => {
   });
 
   test("a leading zero is decimal, with a warning", async () => {
-    const found = await loaded(overAws("config_patches = [{ machine = { files = [{ permissions = 0644 }] } }] # 0755"));
-    expect(found.variables.config_patches[0].machine.files).toEqual([{ permissions: 644 }]);
+    const found = await loaded(
+      overAws('config_patches = [{ machine = { files = [{ op = "append", permissions = 0644 }] } }] # 0755'),
+    );
+    expect(found.variables.config_patches[0].machine.files).toEqual([{ op: "append", permissions: 644 }]);
     expect(found.warnings).toEqual([
       'env.tfvars: config_patches[0].machine.files[0].permissions: 0644 is read as the decimal 644; write 420 for the octal number, "0644" for text, or drop the zero',
     ]);

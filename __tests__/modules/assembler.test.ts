@@ -1,6 +1,6 @@
 import { assemblePatches, type OurPatch } from "../../lib/modules/talos/assembler";
 
-const setBy = (layer: readonly OurPatch[]) => layer.flatMap(({ sets }) => sets);
+const setBy = (layer: readonly OurPatch[]) => layer.flatMap(({ sets }) => sets.map((path) => path.join(".")));
 
 test("each of our patches names the settings that it sets", () => {
   const { role } = assemblePatches({ certificateNames: ["api.corp.net"] }, { role: "control-plane" });

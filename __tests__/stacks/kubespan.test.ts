@@ -58,7 +58,10 @@ describeUpstream("Cilium's chart", () => {
 test.each<[object, RegExp]>([
   [{ config_patches: [{ cluster: { discovery: { enabled: false } } }] }, /^config_patches\[0\]: remove cluster.disc/],
   [{ worker_patches: ["machine: {network: {kubespan: {enabled: false}}}"] }, /^worker_patches\[0\]: remove machine/],
-  [{ config_patches: [{ apiVersion: "v1alpha1", kind: "KubeSpanConfig" }] }, /refuses a KubeSpanConfig/],
+  [
+    { talos_version: "1.13.0", config_patches: [{ apiVersion: "v1alpha1", kind: "KubeSpanConfig" }] },
+    /refuses a KubeSpanConfig/,
+  ],
   [{ addons: { cilium: { values: { bpf: { masquerade: true } } } } }, /bpf.masquerade = true: eBPF/],
 ])("%j is refused only with KubeSpan", (variables, message) => {
   expect(errors({ ...ON, ...variables })).toEqual([expect.stringMatching(message)]);

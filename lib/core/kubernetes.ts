@@ -22,7 +22,7 @@ const NAME = /^[A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?$/;
 const NAME_FORM =
   "up to 63 letters, digits, hyphens, dots and underscores, beginning and ending with a letter or digit";
 
-const labelKeyRule: Rule<string> = (key) => {
+export const labelKeyRule: Rule<string> = (key) => {
   const slash = key.indexOf("/");
   const prefixIsValid = slash < 0 || (slash <= 253 && !key.slice(0, slash).split(".").some(dnsLabelRule));
   return prefixIsValid && NAME.test(key.slice(slash + 1))
@@ -30,17 +30,32 @@ const labelKeyRule: Rule<string> = (key) => {
     : `Kubernetes refuses the key "${key}"; after an optional DNS prefix and a slash, use ${NAME_FORM}`;
 };
 
-const labelValueRule = patternRule(new RegExp(`^$|${NAME.source}`), `Kubernetes refuses the value; use ${NAME_FORM}`);
+export const labelValueRule = patternRule(
+  new RegExp(`^$|${NAME.source}`),
+  `Kubernetes refuses the value; use ${NAME_FORM}`,
+);
 
-/** Validates a label key: NodeRestriction lets a worker set only two of Kubernetes' own label prefixes. */
-const kubeletLabelRule: Rule<string> = (key) =>
-  /(^|\.)(kubernetes|k8s)\.io\//.test(key) && !/(^|\.)(node|kubelet)\.kubernetes\.io\//.test(key)
+/** The labels of Kubernetes' own that NodeRestriction lets a worker set, besides those under two prefixes. */
+const PLACE_LABEL =
+  /^((topology|failure-domain\.beta)\.kubernetes\.io\/(zone|region)|kubernetes\.io\/(hostname|arch|os)|beta\.kubernetes\.io\/(arch|os|instance-type))$/;
+
+/** Validates the key of a label that a worker gives itself. */
+export const kubeletLabelRule: Rule<string> = (key) =>
+  /(^|\.)(kubernetes|k8s)\.io\//.test(key) &&
+  !/(^|\.)(node|kubelet)\.kubernetes\.io\//.test(key) &&
+  !PLACE_LABEL.test(key)
     ? "a worker may not give itself this label; use node.kubernetes.io/ or a prefix of your own"
     : undefined;
 
-export function nodeLabelProblems(labels: Readonly<Record<string, string>>): Problem[] {
+const poolLabelRule: Rule<string> = (key) =>
+  PLACE_LABEL.test(key)
+    ? "Kubernetes sets this label from the instance; use a prefix of your own"
+    : kubeletLabelRule(key);
+
+/** Validates labels. `keyRule` says which keys the node may set, and defaults to the rule for a pool's instances. */
+export function nodeLabelProblems(labels: Readonly<Record<string, string>>, keyRule = poolLabelRule): Problem[] {
   return Object.entries(labels).flatMap(([key, value]) =>
-    problem([key], labelKeyRule(key) ?? kubeletLabelRule(key) ?? labelValueRule(value)),
+    problem([key], labelKeyRule(key) ?? keyRule(key) ?? labelValueRule(value)),
   );
 }
 

@@ -4,7 +4,8 @@ export interface Port {
   readonly id: string;
   /** The description of the traffic. AWS allows no apostrophe in it. */
   readonly label: string;
-  readonly protocol: "tcp" | "udp" | "icmp" | "-1";
+  /** `50` is IPsec's ESP, and `-1` is every protocol. */
+  readonly protocol: "tcp" | "udp" | "icmp" | "50" | "-1";
   readonly port?: number;
   /** The end of a range that begins at `port`. */
   readonly lastPort?: number;

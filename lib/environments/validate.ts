@@ -63,7 +63,7 @@ function presentable(reading: readonly Problem[], secrets: readonly Problem[], o
     unread.isAround(path) || refused.isAround(path) || refused.isInside(path);
   // The whole variable is concealed, because checks see sorted lists and may point at another entry of the file.
   const isNearSecret = ({ path }: Problem): boolean =>
-    String(path[0]).endsWith("_patches") || refused.isInside(path.slice(0, 1));
+    path.some((key) => String(key).endsWith("patches")) || refused.isInside(path.slice(0, 1));
   return [...reading, ...secrets, ...others.filter((found) => !follows(found))].map((found) =>
     isNearSecret(found) ? { ...found, conceal: true } : found,
   );

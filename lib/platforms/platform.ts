@@ -5,6 +5,7 @@ import type { EnvironmentStack } from "../features/cluster/build";
 import type { ClusterSpec } from "../spec/cluster";
 import type { Claim, ResolvedEnvironment } from "../spec/environment";
 import type { Layout } from "../spec/layout";
+import type { TalosMachines } from "../spec/machines";
 import type { Setting } from "../spec/setting";
 
 /** The steps that turn a variables file into a stack, for one value of the `platform` variable. */
@@ -16,6 +17,8 @@ export interface Platform<Variables extends Shape = Shape, Spec extends ClusterS
   resolve(variables: Setting<VariablesOf<Variables>>, stackName: string): Spec;
   /** Validates the cluster. The problems' paths refer to the spec. */
   check(spec: Spec): Problem[];
+  /** Describes the Talos configs of the nodes and pools. A platform without Talos leaves it out. */
+  machines?(spec: Spec): TalosMachines;
   claims(spec: Spec): Claim[];
   layout(spec: Spec): Layout;
   build(scope: Construct, environment: ResolvedEnvironment<string, VariablesOf<Variables>, Spec>): EnvironmentStack;

@@ -5,7 +5,8 @@ import type { Architecture } from "../modules/aws/rules/instance-types";
 import type { KarpenterPool } from "../modules/aws/rules/karpenter";
 import type { ClusterIdentity } from "../modules/aws/rules/tags";
 import type { Autoscaler, WorkerPool } from "../modules/pools/pool";
-import type { ClusterPatchSettings } from "../modules/talos/assembler";
+import type { ClusterPatchSettings, NodeCustomization } from "../modules/talos/assembler";
+import type { ConfigPatch } from "../modules/talos/config-patch";
 import type { BackendSettings } from "../terraform/backend";
 import type { Protection } from "../terraform/protection";
 
@@ -50,7 +51,9 @@ export interface ProtectionSpec extends Required<Protection> {
   readonly removePools: readonly string[];
 }
 
-export interface FixedNode {
+export interface FixedNode extends NodeCustomization {
+  /** The user's patches for this node alone. */
+  readonly patches?: readonly ConfigPatch[];
   readonly hasDataVolume: boolean;
   /** The EC2 instance type. Nodes outside EC2 have none. */
   readonly instanceType?: string;
@@ -59,6 +62,8 @@ export interface FixedNode {
 /** The settings of a pool for both autoscalers. In a valid spec, only those of the chosen autoscaler are set. */
 export interface PoolSpec extends KarpenterPool {
   readonly minSize?: number;
+  /** On Talos, the user's patches for this pool alone. */
+  readonly patches?: readonly ConfigPatch[];
   readonly rootVolumeSizeGiB: number;
 }
 
@@ -73,6 +78,7 @@ export interface ImageSpec {
   /** The id of the AMI. Without one, the stack finds the image by its version, architecture and extensions. */
   readonly amiId?: string;
   readonly extensions: readonly string[];
+  readonly kernelArgs: readonly string[];
   readonly rootVolumeSizeGiB: number;
 }
 
@@ -100,9 +106,12 @@ export interface AwsSpec {
   readonly ssm: boolean;
 }
 
-export interface TalosSpec extends Required<Omit<ClusterPatchSettings, "certificateNames" | "externalCloudProvider">> {
+export interface TalosSpec extends Required<
+  Omit<ClusterPatchSettings, "certificateNames" | "externalCloudProvider" | "forwardDnsToHost">
+> {
   readonly talosVersion: string;
   readonly extensions: readonly string[];
+  readonly kernelArgs: readonly string[];
   /** The AMI for the nodes and pools in AWS that do not set their own. */
   readonly amiId?: string;
   /** The user's own DNS name for the Kubernetes API. */

@@ -13,8 +13,8 @@ export interface Need extends TalosImage {
 export function neededImages({ images }: ClusterSpec, talosVersion: string): Need[] {
   const needs = new Map<string, Need>();
   for (const user of images.filter(({ amiId }) => !amiId)) {
-    const { architecture = "amd64", extensions, rootVolumeSizeGiB } = user;
-    const image = { talosVersion, architecture, extensions };
+    const { architecture = "amd64", extensions, kernelArgs, rootVolumeSizeGiB } = user;
+    const image = { talosVersion, architecture, extensions, kernelArgs };
     const name = importedImageName(image);
     const { users = [], smallestRootVolumeGiB = Infinity } = needs.get(name) ?? {};
     needs.set(name, {
@@ -26,6 +26,7 @@ export function neededImages({ images }: ClusterSpec, talosVersion: string): Nee
   return [...needs.values()];
 }
 
-export function describeImage({ talosVersion, architecture, extensions }: TalosImage): string {
-  return `Talos v${bareVersion(talosVersion)} ${architecture}${extensions.length > 0 ? ` with ${extensions.join(", ")}` : ""}`;
+export function describeImage({ talosVersion, architecture, extensions, kernelArgs = [] }: TalosImage): string {
+  const additions = [...extensions, ...kernelArgs];
+  return `Talos v${bareVersion(talosVersion)} ${architecture}${additions.length > 0 ? ` with ${additions.join(", ")}` : ""}`;
 }

@@ -2,7 +2,7 @@ import type { NodeRole } from "../../core/nodes";
 import { assemblePatches, patchesOnly } from "../../modules/talos/assembler";
 import type { ConfigPatch } from "../../modules/talos/config-patch";
 import { anyDiskOfSize, dataVolumePatch } from "../../modules/talos/patches";
-import { patchSettings } from "../../platforms/talos-aws/build/addons";
+import { patchSettings } from "../../features/talos/machines";
 import type { TalosAwsVariables } from "../../platforms/talos-aws/variables";
 import { specFrom } from "../spec";
 

@@ -29,8 +29,12 @@ export function talosPins(v: TalosVariables): Record<string, string> {
 
 /** @deprecated Use `createStack`, or the constructs. */
 export function talosConfigProps(stack: ClusterStack, v: Variables): ReturnType<typeof current.talosConfigProps> {
-  // The caller decides where workloads run.
-  return { ...current.talosConfigProps(stack, specFrom(v)), scheduleOnControlPlanes: undefined };
+  // The caller decides where workloads run, and whether there is a cloud controller.
+  return {
+    ...current.talosConfigProps(stack, specFrom(v)),
+    scheduleOnControlPlanes: undefined,
+    externalCloudProvider: undefined,
+  };
 }
 
 /** @deprecated Use `createStack`, or the constructs. */

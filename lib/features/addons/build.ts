@@ -32,7 +32,7 @@ export function addonPolicies(spec: ClusterSpec): Record<string, readonly Statem
 
 /** Returns the ports on the control planes that the cluster's add-ons need the workers to reach. */
 export function addonPorts(spec: ClusterSpec): Port[] {
-  return activeAddons(spec).flatMap(({ ports = [] }) => ports);
+  return activeAddons(spec).flatMap(({ ports = [] }) => (typeof ports === "function" ? ports(spec) : ports));
 }
 
 function contextFor({ chart, permissions }: AddonDefinition, cluster: ClusterSpec, host: AddonHost): AddonContext {

@@ -1,5 +1,5 @@
 import { isExampleRange, overlaps } from "../../core/cidr";
-import { asWarnings, given, problem, under, warning, type Problem } from "../../core/problems";
+import { asWarnings, eachEntry, eachItem, given, problem, under, warning, type Problem } from "../../core/problems";
 import { patchProblems } from "../../modules/talos/assembler";
 import type { AwsClusterSpec, AwsSpec } from "../../spec/cluster";
 import type { Claim } from "../../spec/environment";
@@ -69,6 +69,7 @@ export function burstProblems(spec: OnPremisesSpec): Problem[] {
   ];
   return [
     ...under(["talos"], ofTalos),
+    ...eachEntry(["pools"], pools, ({ patches }) => eachItem(["patches"], patches, burstPatchRule)),
     ...userDataProblems(spec, "worker"),
     ...(aws ? networkProblems({ ...spec, aws }) : []),
   ];

@@ -6,13 +6,14 @@ import { siteRangeCountRule } from "../../modules/aws/rules/network";
 import { DEFAULT_ROOT_VOLUME_GIB } from "../../modules/aws/rules/volumes";
 import { awsConflicts, awsVariables } from "../aws/variables";
 import { groupSettings, poolConflicts, poolVariables } from "../pools/variables";
-import { extensions } from "../talos/variables";
+import { extensions, talosPoolSettings } from "../talos/variables";
 
 const amiId = text(idRule("ami"));
 const subnetIds = set(text(idRule("subnet"))).default([]);
 
 const burstPoolSettings = {
   ...groupSettings,
+  ...talosPoolSettings,
   root_volume_size: number().optional().describe(`In GiB. Defaults to ${DEFAULT_ROOT_VOLUME_GIB}.`),
   talos_ami: amiId.optional().describe("The pool's own image."),
   talos_extensions: extensions

@@ -2,11 +2,8 @@ import type { Construct } from "constructs";
 import { networkOf } from "../../core/cidr";
 import { mapValues, sortedUnique } from "../../core/collections";
 import type { Nodes } from "../../core/nodes";
-import type { NodeHardware } from "../../modules/talos/assembler";
 import { TalosCluster, type Machine } from "../../modules/talos/cluster";
-import type { ConfigPatch } from "../../modules/talos/config-patch";
 import { TalosConfigs } from "../../modules/talos/machine-configs";
-import type { NodeLinks } from "../../modules/talos/network";
 import type { TalosPlatform } from "../../modules/talos/schematic";
 import type { ResolvedEnvironment } from "../../spec/environment";
 import { NodeFacts } from "../../terraform/node-facts";
@@ -15,15 +12,11 @@ import { EnvironmentStack } from "../cluster/build";
 import { guardPools } from "../pools/guards";
 import { addPodCheck, addTalosOutputs, helmAccess, startAddons, talosConfigProps, talosPins } from "../talos/build";
 import { addConfigsTarget, guardControlPlanes, skipKubernetesApi } from "../talos/guards";
+import { configuredNodes } from "../talos/machines";
+import { onPremisesMachines, type OnPremisesNode } from "./machines";
 import type { OnPremisesSpec } from "./resolve";
 
-export interface OnPremisesNode extends NodeLinks {
-  readonly disks?: Pick<NodeHardware, "installDisk" | "dataDisk">;
-  /** Patches for disks that `disks` cannot describe. */
-  readonly diskPatches?: readonly ConfigPatch[];
-  /** The other settings, besides role and address, that change only with a rebuild, keyed by variable name. */
-  readonly facts?: Readonly<Record<string, string>>;
-}
+export type { OnPremisesNode } from "./machines";
 
 /** The base stack of Proxmox and bare metal. A subclass creates the machines, and then calls `formCluster`. */
 export abstract class OnPremisesStack extends EnvironmentStack {
@@ -53,17 +46,15 @@ export abstract class OnPremisesStack extends EnvironmentStack {
       Project: identity.project ?? identity.environment,
       ...identity.tags,
     };
-    // A VM's config has no VLAN, because its Proxmox host adds the tag.
-    const seen = { ...lan, vlanId: platform === "metal" ? lan.vlanId : undefined };
+    const machines = onPremisesMachines(spec, platform, nodes);
     this.configs = new TalosConfigs(this, "talos", {
       ...talosConfigProps(this, spec),
+      ...machines.cluster,
       platform,
       endpointHost,
-      certificateNames: [talos.clusterEndpointHost, lan.vip].filter((name) => name !== undefined),
-      nodes: mapValues(nodes, (node, hostname) => ({
-        role: node.role,
-        hardware: { network: { hostname, links: node, lan: seen }, ...node.disks },
-        patches: node.diskPatches,
+      nodes: mapValues(configuredNodes(machines.nodes), (node, name) => ({
+        ...node,
+        patches: nodes[name]?.diskPatches,
       })),
     });
   }

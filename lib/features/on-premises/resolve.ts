@@ -9,7 +9,7 @@ import { resolveAws } from "../aws/resolve";
 import { resolveCluster } from "../cluster/resolve";
 import { resolveImages } from "../images/resolve";
 import { resolvePools } from "../pools/resolve";
-import { resolveTalos } from "../talos/resolve";
+import { patchedMaxPods, resolveTalos } from "../talos/resolve";
 import { ON_PREMISES, type OnPremisesVariables } from "./variables";
 
 export interface OnPremisesSpec extends TalosClusterSpec {
@@ -41,8 +41,11 @@ export function resolveOnPremises(
     rootVolumeSizeGiB: DEFAULT_ROOT_VOLUME_GIB,
     // The QEMU guest agent is left out, because it waits for a device that EC2 lacks.
     extensions: talos.extensions.filter((name) => name !== GUEST_AGENT_EXTENSION),
+    // The site's kernel arguments are for its hardware.
+    kernelArgs: talos.kernelArgs.length > 0 ? [] : undefined,
     // The pools scale down eagerly, because a pod that fits on premises again is cheaper to run there.
     shrinksEagerly: true,
+    impliedMaxPods: patchedMaxPods(v.value),
   });
   const firstAddress = nodes.value[controlPlanes[0] ?? ""]?.address ?? "";
   return v.resolve({

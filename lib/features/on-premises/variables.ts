@@ -4,7 +4,7 @@ import type { Hosting } from "../../spec/cluster";
 import { addonVariables } from "../addons/variables";
 import { burstVariables } from "../bursting/variables";
 import { commonVariables } from "../cluster/variables";
-import { talosVariables } from "../talos/variables";
+import { talosNodeSettings, talosVariables } from "../talos/variables";
 
 export const ON_PREMISES: Hosting = { system: "talos", inAws: false };
 
@@ -27,6 +27,7 @@ export const onPremisesVariables = {
 export const onPremisesNodeSettings = {
   role: oneOf(NODE_ROLES).describe("The node's role."),
   address: text().describe("The node's static address with its prefix length, as in `192.168.30.31/24`."),
+  ...talosNodeSettings,
 };
 
 export type OnPremisesVariables = VariablesOf<typeof onPremisesVariables>;

@@ -10,7 +10,7 @@ import { poolGuard } from "./guards";
 
 export interface NodePoolSetting extends Pick<
   KarpenterNodePoolProps,
-  "subnetIds" | "securityGroupId" | "instanceProfileName" | "avoidUnfitTypes" | "dependsOn"
+  "subnetIds" | "securityGroupId" | "instanceProfileName" | "avoidUnfitTypes" | "followsImpliedMaxPods" | "dependsOn"
 > {
   /** Returns the image and machine config that a pool boots. It is set only on Talos. */
   readonly image?: (pool: KarpenterPool, name: string) => TalosBoot;

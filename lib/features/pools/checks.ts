@@ -1,12 +1,16 @@
 import { eachEntry, given, problem, under, warning, type Problem } from "../../core/problems";
 import { eksInstanceTypeRule, eksRootVolumeRule, managedGroupProblems } from "../../modules/aws/eks/rules";
 import { groupProblems, groupTagCountRule, groupTags, managedGroupTags } from "../../modules/aws/rules/groups";
+import { architectureProblems } from "../../modules/aws/rules/instance-choice";
 import { alikeTypesRule, instanceTypeRule, talosInstanceTypeRule } from "../../modules/aws/rules/instance-types";
-import { architectureProblems, karpenterPoolProblems } from "../../modules/aws/rules/karpenter";
+import { karpenterPoolProblems } from "../../modules/aws/rules/karpenter";
 import { gpuExtensionsRule, hasNvidiaGpu, otherAccelerator, strayCategories } from "../../modules/pools/gpu";
 import type { Autoscaler } from "../../modules/pools/pool";
 import { idleNodes, thresholdProblems } from "../../modules/pools/thresholds";
 import type { ClusterSpec, PoolSpec, TalosSpec } from "../../spec/cluster";
+
+/** A /24, less the addresses that the CNI keeps. */
+const ADDRESSES_PER_NODE = 250;
 
 function thresholdFit(pool: PoolSpec, autoscaler: Autoscaler): string | false | undefined {
   const types = pool.instanceTypes;
@@ -38,11 +42,12 @@ function scaleUpProblems(pool: PoolSpec, autoscaler: Autoscaler): Problem[] {
   );
 }
 
-function gpuProblems({ instanceTypes: types = [], gpu, extensions }: PoolSpec, talos?: TalosSpec): Problem[] {
+function gpuProblems({ instanceTypes, instanceFamilies, gpu, extensions }: PoolSpec, talos?: TalosSpec): Problem[] {
+  const types = instanceTypes ?? instanceFamilies ?? [];
   const [withGpu, without] = [types.find(hasNvidiaGpu), types.find((type) => !hasNvidiaGpu(type))];
   return [
     ...problem(
-      ["instanceTypes"],
+      [instanceTypes ? "instanceTypes" : "instanceFamilies"],
       withGpu && without && `${withGpu} has an NVIDIA GPU and ${without} has none; give each its own pool`,
     ),
     ...given(
@@ -52,7 +57,12 @@ function gpuProblems({ instanceTypes: types = [], gpu, extensions }: PoolSpec, t
   ];
 }
 
-function acceleratorAdvice({ instanceTypes: types, instanceCategories: categories = [] }: PoolSpec): Problem[] {
+function acceleratorAdvice({
+  instanceTypes,
+  instanceFamilies,
+  instanceCategories: categories = [],
+}: PoolSpec): Problem[] {
+  const types = instanceTypes ?? instanceFamilies;
   const stray = types ? [] : strayCategories(categories);
   const unserved = (types ?? categories).find((kind) => otherAccelerator(kind) && !stray.includes(kind));
   return [
@@ -62,7 +72,7 @@ function acceleratorAdvice({ instanceTypes: types, instanceCategories: categorie
         `a mixed pool gets no device plugin, so a node of ${stray.map((name) => `"${name}"`).join(" or ")} would be billed and never initialise. A new cluster launches none from this pool, but an older one still may; give each kind of accelerator its own pool`,
     ),
     ...warning(
-      [types ? "instanceTypes" : "instanceCategories"],
+      [instanceTypes ? "instanceTypes" : types ? "instanceFamilies" : "instanceCategories"],
       unserved &&
         `no device plugin is installed for the ${otherAccelerator(unserved)} accelerators of ${unserved}; install one yourself, or a pod that asks for them gets a node that it cannot use`,
     ),
@@ -102,6 +112,12 @@ export function poolProblems(spec: ClusterSpec): Problem[] {
       ...under(["scaleUpAt"], scaleUpProblems(pool, autoscaler)),
       ...gpuProblems(pool, spec.talos),
       ...acceleratorAdvice(pool),
+      ...warning(
+        ["maxPods"],
+        spec.talos &&
+          (pool.maxPods ?? 0) > ADDRESSES_PER_NODE &&
+          `a node's /24 has addresses for about ${ADDRESSES_PER_NODE} pods, and the rest never start; lower this`,
+      ),
     ]),
   ];
 }

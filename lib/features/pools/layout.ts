@@ -1,4 +1,5 @@
 import { sortedUnique } from "../../core/collections";
+import { poolKinds } from "../../modules/aws/rules/instance-choice";
 import type { AwsSpec, ClusterSpec } from "../../spec/cluster";
 import type { PlacedPool } from "../../spec/layout";
 
@@ -10,7 +11,11 @@ export function placePools(pools: ClusterSpec["pools"], kind: PoolKind, aws?: Aw
   return Object.entries(pools).map(([name, pool]) => ({
     name,
     kind,
-    types: pool.instanceTypes ? listed(pool.instanceTypes) : `category ${listed(pool.instanceCategories ?? [])}`,
+    types: [
+      `${pool.instanceTypes ? "" : pool.instanceFamilies ? "family " : "category "}${listed(poolKinds(pool))}`,
+      ...(pool.instanceCpus ? [`of ${listed(pool.instanceCpus.map(String))} vCPUs`] : []),
+      ...((pool.capacityTypes ?? []).length > 1 ? ["as spot or on demand"] : []),
+    ].join(" "),
     spot: pool.spot,
     min: pool.minSize ?? 0,
     max: pool.maxSize,

@@ -1,5 +1,6 @@
 import { mapValues } from "../../core/collections";
 import { parseTaint, type Taint } from "../../core/kubernetes";
+import { poolKinds } from "../../modules/aws/rules/instance-choice";
 import { hasNvidiaGpu, withGpus } from "../../modules/pools/gpu";
 import type { Autoscaler, WorkerPool } from "../../modules/pools/pool";
 import type { ClusterSpec, PoolSpec } from "../../spec/cluster";
@@ -11,21 +12,30 @@ export function resolveTaints(written: Setting<readonly string[]>): Setting<Tain
 }
 
 /** A platform's defaults for the settings that a pool leaves unset. */
-export interface PoolDefaults extends Pick<WorkerPool, "extensions" | "shrinksEagerly"> {
+export interface PoolDefaults extends Pick<WorkerPool, "extensions" | "kernelArgs" | "shrinksEagerly"> {
   readonly rootVolumeSizeGiB: Setting<number> | number;
+  /** Returns the limit on pods that follows for a pool from the cluster's other settings. */
+  readonly impliedMaxPods?: (pool: PoolVariables) => number | undefined;
 }
 
 function resolvePool(pool: Setting<PoolVariables>, defaults: PoolDefaults): PoolSpec {
+  const architecture = pool.at("architecture");
   const resolved = pool.resolve({
     ...pool.pick(
       "instance_types",
       "instance_categories",
       "min_generation",
-      "architecture",
-      "spot",
+      "instance_families",
+      "instance_cpus",
+      "capacity_types",
       "availability_zones",
     ),
-    ...pool.pick("min_size", "max_size", "limits", "labels", "ami_version"),
+    ...pool.pick("min_size", "max_size", "limits", "labels", "ami_version", "max_pods", "patches"),
+    architecture: architecture.map((value) => (Array.isArray(value) ? undefined : value)),
+    architectures: architecture.map((value) => (Array.isArray(value) ? value : undefined)),
+    spot: pool.at("spot").map((spot) => spot || pool.value.capacity_types?.join() === "spot"),
+    impliedMaxPods: defaults.impliedMaxPods?.(pool.value),
+    kernelArgs: pool.at("kernel_args").or(defaults.kernelArgs),
     ...pool.pick("consolidation_policy", "consolidate_after", "expire_after", "termination_grace_period"),
     taints: resolveTaints(pool.at("taints")),
     startupTaints: resolveTaints(pool.at("startup_taints")),
@@ -35,7 +45,7 @@ function resolvePool(pool: Setting<PoolVariables>, defaults: PoolDefaults): Pool
     rootVolumeSizeGiB: pool.at("root_volume_size").or(defaults.rootVolumeSizeGiB),
     shrinksEagerly: defaults.shrinksEagerly,
   });
-  const kinds = resolved.instanceTypes ?? resolved.instanceCategories ?? [];
+  const kinds = poolKinds(resolved);
   return kinds.length > 0 && kinds.every(hasNvidiaGpu) ? withGpus(resolved) : resolved;
 }
 

@@ -1,10 +1,12 @@
-import type { z } from "zod";
+import { z } from "zod";
 import { flag, list, map, number, object, oneOf, set, text, type Schema, type VariablesOf } from "../../config/types";
 import { formatTaint, parseTaint, TAINT_EFFECTS } from "../../core/kubernetes";
 import { dnsLabelRule } from "../../core/names";
 import { eachEntry, given, problem, under, type Problem } from "../../core/problems";
+import { CAPACITY_TYPES } from "../../modules/aws/rules/instance-choice";
 import { CONSOLIDATION_POLICIES } from "../../modules/aws/rules/karpenter";
 import { AUTOSCALERS, type Autoscaler } from "../../modules/pools/pool";
+import type { ConfigPatch } from "../../modules/talos/config-patch";
 import { zones } from "../aws/variables";
 
 const taint = text(
@@ -16,14 +18,30 @@ const taint = text(
   },
 );
 
+export const taints = set(taint);
+
+const architecture = oneOf(["amd64", "arm64"]);
+
+/** A list of one architecture is parsed as that architecture, so that both spellings give the same output. */
+const architectures = z
+  .union([architecture, set(architecture)], { error: 'use "amd64" or "arm64", or a list of both' })
+  .overwrite((value) => (Array.isArray(value) && value.length === 1 ? (value[0] ?? value) : value));
+
 const duration = text(undefined, (written) => written.replace(/^never$/i, "Never"));
 
 /** The settings that only Karpenter can honour. */
 export const karpenterSettings = {
+  instance_families: set(text()).optional().describe("Karpenter: instead of types, their families, such as `m7g`."),
   instance_categories: set(text())
     .optional()
     .describe("Karpenter: instead of types, the letters before their generation, such as `m` for m5 and m7g."),
   min_generation: number().optional().describe("Karpenter: the oldest generation of the categories."),
+  instance_cpus: list(number())
+    .optional()
+    .describe("Karpenter: the vCPU counts that the families or categories may have."),
+  capacity_types: set(oneOf(CAPACITY_TYPES))
+    .optional()
+    .describe("Karpenter: instead of `spot`. With both, it launches on demand only when it gets no spot instance."),
   limits: object({
     cpu: number().optional().describe("In vCPUs."),
     memory: text().optional().describe("With a unit, as in `256Gi`."),
@@ -54,15 +72,20 @@ export const groupSettings = {
   max_size: number()
     .optional()
     .describe("The most nodes. Cluster Autoscaler requires it, and equal to `min_size` it fixes the pool's size."),
-  architecture: oneOf(["amd64", "arm64"]).optional().describe("Defaults to that of the types, or to `amd64`."),
+  architecture: architectures
+    .optional()
+    .describe("Defaults to that of the types or families, or to `amd64`. Karpenter takes a list of both."),
   spot: flag().default(false).describe("Launches spot instances."),
   labels: map(text()).default({}).describe("Node labels."),
-  taints: set(taint).default([]).describe("Node taints, as `key=value:Effect` or `key:Effect`."),
-  startup_taints: set(taint)
+  taints: taints.default([]).describe("Node taints, as `key=value:Effect` or `key:Effect`."),
+  startup_taints: taints
     .default([])
     .describe("Taints that a node starts with and a DaemonSet removes. The autoscaler waits for that."),
   availability_zones: zones.optional().describe("Some of the cluster's zones. Defaults to all of them."),
   root_volume_size: number().optional().describe("In GiB. Defaults to the cluster's `root_volume_size`."),
+  max_pods: number()
+    .optional()
+    .describe("The most pods on a node. Defaults to 110 on Talos, and on EKS to what the type has addresses for."),
   scale_up_at: object({
     memory_percent: number().optional().describe("From 30 to 95."),
     cpu_percent: number().optional().describe("From 30 to 95."),
@@ -77,6 +100,8 @@ export const poolSettings = { ...groupSettings, ...karpenterSettings };
 export type PoolVariables = VariablesOf<typeof poolSettings> & {
   readonly talos_ami?: string;
   readonly talos_extensions?: string[];
+  readonly kernel_args?: string[];
+  readonly patches?: ConfigPatch[];
   readonly ami_version?: string;
 };
 
@@ -112,7 +137,10 @@ const CONFLICTS: Readonly<Record<Autoscaler, (pool: PoolVariables) => Problem[]>
     ...Object.entries(GROUP_NEEDS).flatMap(([setting, wanted]) =>
       problem([setting], pool[setting as keyof PoolVariables] === undefined && `missing; set it to ${wanted}`),
     ),
-    ...KARPENTER_ONLY.filter((setting) => pool[setting] !== undefined).flatMap((setting) =>
+    ...[
+      ...KARPENTER_ONLY.filter((setting) => pool[setting] !== undefined),
+      ...(Array.isArray(pool.architecture) ? ["architecture"] : []),
+    ].flatMap((setting) =>
       problem([setting], 'Cluster Autoscaler cannot honour this; remove it, or set autoscaler = "karpenter"'),
     ),
   ],

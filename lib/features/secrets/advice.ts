@@ -1,9 +1,11 @@
 import type { RawVariables } from "../../config/read";
 
+const PATCH = /^(\w+_|(nodes|worker_pools)\.[^.]+\.)patches\b/;
+
 /** The advice on where to put a secret, by the dotted path at which it was found. The first match applies. */
 const PLACES: readonly (readonly [RegExp, string])[] = [
   [/^config_patches\b/, "pass this patch in TF_VAR_secret_config_patches"],
-  [/^\w+_patches\b/, "pass this patch in TF_VAR_secret_config_patches, which applies to the nodes of both roles"],
+  [PATCH, "pass this patch in TF_VAR_secret_config_patches, which applies to the nodes of both roles"],
   [/^addons\.[^.]+\.repository\b/, "use an oci:// repository, and run helm registry login where you deploy"],
   [
     /^(addons|eks_addons)\b|^auto_nodes\.tenants\.[^.]+\.values\b/,
@@ -24,7 +26,7 @@ const PLACES: readonly (readonly [RegExp, string])[] = [
 
 /** Returns advice on where to put a secret instead of the variables file. */
 export function adviceFor(place: string, raw: RawVariables): string {
-  if (/^\w+_patches\b/.test(place) && raw.talos_management === "manual") {
+  if (PATCH.test(place) && raw.talos_management === "manual") {
     return "add this patch to your own copy of talconfig.yaml";
   }
   const [, advice] = PLACES.find(([pattern]) => pattern.test(place)) ?? [];

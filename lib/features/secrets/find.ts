@@ -24,7 +24,7 @@ interface Place extends Finding, Surroundings {
 
 /** The paths that always hold a secret. Elsewhere, the same keys may name a Kubernetes Secret or a mode. */
 const SECRET_PLACE =
-  /^backend\..*(credentials|conn_str|client_key|client_certificate|secret_id|http_auth)$|^\w+_patches\.(cluster\.secret|auth|machine\.registries\..*\.auth)$|\.auths\..*\.auth$/;
+  /^backend\..*(credentials|conn_str|client_key|client_certificate|secret_id|http_auth)$|(^\w+_|^(nodes|worker_pools)\.[^.]+\.)patches\.(cluster\.secret|auth|machine\.registries\..*\.auth)$|\.auths\..*\.auth$/;
 
 /** The backend's `key`, which is the path of the state and never a secret, however random it looks. */
 const STATE_KEY = /^backend\.\w+\.key$/;

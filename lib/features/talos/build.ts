@@ -12,6 +12,7 @@ import { hcl } from "../../terraform/expressions";
 import type { ClusterStack } from "../../terraform/stack";
 import { installAddons } from "../addons/build";
 import { guardSecretPatches } from "./guards";
+import { patchSettings } from "./machines";
 
 export function talosPins(talos: TalosSpec): Record<string, string> {
   const { clusterEndpointHost = "unset", podCidr, serviceCidr, cni } = talos;
@@ -43,9 +44,18 @@ export function addSecretPatches(stack: ClusterStack, talos: TalosSpec): string 
 /** Returns the `TalosConfigs` props that all platforms share, and declares the variable for secret patches. */
 export function talosConfigProps(
   stack: ClusterStack,
-  { identity: { clusterName }, talos, kubernetesVersion, protection }: TalosClusterSpec,
+  spec: TalosClusterSpec,
 ): Omit<TalosConfigsProps, "platform" | "endpointHost" | "nodes"> {
-  return { ...talos, clusterName, kubernetesVersion, protection, secretPatches: addSecretPatches(stack, talos) };
+  const { identity, talos, kubernetesVersion, protection } = spec;
+  const secretPatches = addSecretPatches(stack, talos);
+  return {
+    ...talos,
+    ...patchSettings(spec),
+    clusterName: identity.clusterName,
+    kubernetesVersion,
+    protection,
+    secretPatches,
+  };
 }
 
 export function helmAccess({ access: { caCertificate, ...access } }: TalosCluster): HelmProviderKubernetes {

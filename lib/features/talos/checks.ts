@@ -1,16 +1,14 @@
 import { overlaps } from "../../core/cidr";
 import { isExampleHost } from "../../core/names";
 import { noControlPlaneRule, quorumAdvice } from "../../core/nodes";
-import { asWarnings, given, problem, under, warning, type Problem } from "../../core/problems";
+import { given, problem, under, warning, type Problem } from "../../core/problems";
 import { runsOnTalosRule } from "../../core/versions";
 import { mostPoolNodes } from "../../modules/pools/pool";
-import { patchProblems } from "../../modules/talos/assembler";
-import { componentVersionAdvice } from "../../modules/talos/component-images";
-import { kubespanPatchRule } from "../../modules/talos/kubespan";
 import { nodesInPodCidr } from "../../modules/talos/ranges";
 import type { TalosClusterSpec, TalosSpec } from "../../spec/cluster";
 import { releaseProblems } from "../cluster/checks";
 import { imageProblems } from "../images/checks";
+import { nodeSchedulingProblems } from "./node-checks";
 
 /** Rejects a machine network that overlaps the pod or Service range. `what` names the network in the message. */
 export function clusterRangeProblems(talos: TalosSpec, cidr: string, what: string): Problem[] {
@@ -36,8 +34,6 @@ export function talosProblems(spec: TalosClusterSpec): Problem[] {
   const { talos, kubernetesVersion, nodes } = spec;
   const { clusterEndpointHost: host } = talos;
   const ofTalos = [
-    ...(talos.kubespan ? patchProblems(talos, kubespanPatchRule) : []),
-    ...asWarnings(patchProblems(talos, (patch) => componentVersionAdvice(patch, kubernetesVersion))),
     ...warning(
       ["removeSecretPatches"],
       talos.removeSecretPatches &&
@@ -51,6 +47,7 @@ export function talosProblems(spec: TalosClusterSpec): Problem[] {
     ...problem(["kubernetesVersion"], runsOnTalosRule(talos.talosVersion)(kubernetesVersion)),
     ...under(["talos"], ofTalos),
     ...given(["nodes"], problem(["nodes"], noControlPlaneRule(nodes))),
+    ...nodeSchedulingProblems(spec),
     ...releaseProblems(spec),
     ...imageProblems(spec),
   ];

@@ -1,20 +1,43 @@
 import { z } from "zod";
-import { anyMap, flag, list, oneOf, ruled, set, text, type VariablesOf } from "../../config/types";
+import { anyMap, flag, list, map, oneOf, ruled, set, text, type VariablesOf } from "../../config/types";
 import { CNIS, DEFAULT_POD_CIDR, DEFAULT_SERVICE_CIDR } from "../../core/kubernetes";
 import { dnsNameRule } from "../../core/names";
 import { bareVersion, kubernetesVersionRule, talosVersionRule } from "../../core/versions";
 import { patchRule } from "../../modules/talos/config-patch";
 import { podCidrRule, serviceCidrRule } from "../../modules/talos/ranges";
-import { extensionRule } from "../../modules/talos/schematic";
+import { extensionRule, kernelArgRule } from "../../modules/talos/schematic";
+import { taints } from "../pools/variables";
 
 const patch = z.union([z.string(), anyMap()], { error: "write a patch as YAML in a heredoc, or as a map" });
-const patches = list(ruled(patch, patchRule)).default([]);
+const patchList = list(ruled(patch, patchRule));
+const patches = patchList.default([]);
 
 export const allowQuorumLoss = flag()
   .default(false)
   .describe("Permits a plan that stops a control plane which etcd's quorum needs.");
 
 export const extensions = set(text(extensionRule));
+
+const kernelArgs = list(text(kernelArgRule));
+
+/** The settings that a fixed node has on every Talos platform. */
+export const talosNodeSettings = {
+  labels: map(text()).optional().describe("Node labels."),
+  taints: taints
+    .optional()
+    .describe("Node taints, as `key=value:Effect` or `key:Effect`. A worker gets them only when it joins."),
+  patches: patchList.optional().describe("Patches for this node, applied after those of the cluster and the role."),
+};
+
+/** The settings that a pool has on every Talos platform. */
+export const talosPoolSettings = {
+  patches: patchList.optional().describe("Patches for this pool, applied after `worker_patches`."),
+  kernel_args: kernelArgs
+    .optional()
+    .describe(
+      "The kernel arguments in the pool's image. On AWS they default to the cluster's, and on premises to none.",
+    ),
+};
 
 /** The variables that every Talos platform has. */
 export const talosVariables = {
@@ -25,6 +48,9 @@ export const talosVariables = {
     "A full Kubernetes version, with or without `v`.",
   ),
   talos_extensions: extensions.default([]).describe("Official system extensions, such as `siderolabs/iscsi-tools`."),
+  kernel_args: kernelArgs
+    .default([])
+    .describe("Further kernel arguments, such as `intel_iommu=on`. Like extensions, they are part of the image."),
   config_patches: patches.describe(
     "Strategic-merge patches for every node, as YAML text or maps. They apply after ours.",
   ),

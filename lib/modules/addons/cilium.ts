@@ -1,9 +1,10 @@
 import type { Construct } from "constructs";
-import { problem, valueAt } from "../../core/problems";
+import { problem, valueAt, warning, type Problem } from "../../core/problems";
 import type { ClusterSpec } from "../../spec/cluster";
 import { KUBESPAN_MTU } from "../talos/kubespan";
-import { CNI_PORTS, KUBEPRISM_PORT } from "../talos/ports";
+import { KUBEPRISM_PORT } from "../talos/ports";
 import { HelmChart, type AddonProps, type Chart } from "./chart";
+import { ciliumPorts } from "./cilium-ports";
 import type { AddonDefinition } from "./definition";
 import { awaitedAlone, KEPT_NAMESPACE, replicasFor } from "./pods";
 
@@ -79,7 +80,48 @@ function needsRequests({ hosting, nodes, pools }: ClusterSpec): boolean {
   return hosting.inAws && Object.keys(pools).length > 0 && !isSmall;
 }
 
-const BPF_MASQUERADE = ["addons", CHART.name, "values", "bpf", "masquerade"];
+const VALUES = ["addons", CHART.name, "values"];
+
+const valueOf = (cluster: ClusterSpec, key: string): unknown => valueAt(cluster, [...VALUES, ...key.split(".")]);
+const isOn = (cluster: ClusterSpec, key: string): boolean => String(valueOf(cluster, key)) === "true";
+
+/** With eBPF masquerading Cilium routes past the host's network stack, so pods cannot reach Talos's resolver there. */
+export function bypassesHostDns(cluster: ClusterSpec): boolean {
+  return cluster.talos?.cni === "cilium" && isOn(cluster, "bpf.masquerade") && !isOn(cluster, "bpf.hostLegacyRouting");
+}
+
+/** Returns whether the stack installs Cilium with KubePrism as its way to the Kubernetes API. */
+export function usesKubePrism(cluster: ClusterSpec): boolean {
+  const addon = cluster.addons[CHART.name];
+  const isRedirected = ["k8sServiceHost", "k8sServiceHostRef", "k8sServicePort", "k8s.apiServerURLs"].some(
+    (key) => valueOf(cluster, key) !== undefined,
+  );
+  return Boolean(addon?.isOn) && addon?.enabled !== false && !isRedirected;
+}
+
+function valueProblems(cluster: ClusterSpec): Problem[] {
+  const isInAws = cluster.hosting.inAws || Object.keys(cluster.pools).length > 0;
+  return [
+    ...problem(
+      [...VALUES, "bpf", "masquerade"],
+      cluster.talos?.kubespan &&
+        isOn(cluster, "bpf.masquerade") &&
+        "eBPF masquerading bypasses KubeSpan's routes; remove this, or turn enable_kubespan off",
+    ),
+    ...warning(
+      [...VALUES, "routingMode"],
+      valueOf(cluster, "routingMode") === "native" &&
+        isInAws &&
+        valueOf(cluster, "ipam.mode") !== "eni" &&
+        "a VPC drops packets from pods' own addresses, so pods on different nodes could not connect; remove this, unless you route them yourself",
+    ),
+    ...warning(
+      [...VALUES, "kubeProxyReplacement"],
+      String(valueOf(cluster, "kubeProxyReplacement")) === "false" &&
+        "the cluster has no kube-proxy, so Services would not work; remove this, unless a patch turns cluster.proxy back on",
+    ),
+  ];
+}
 
 export const cilium: AddonDefinition = {
   chart: CHART,
@@ -87,14 +129,8 @@ export const cilium: AddonDefinition = {
   runsOn: ({ system }) => system === "talos",
   whyOff: ({ talos }) => talos?.cni !== "cilium" && `cni is "${talos?.cni}"`,
   follows: ["cni"],
-  check: (cluster) =>
-    problem(
-      BPF_MASQUERADE,
-      cluster.talos?.kubespan &&
-        String(valueAt(cluster, BPF_MASQUERADE)) === "true" &&
-        "eBPF masquerading bypasses KubeSpan's routes; remove this, or turn enable_kubespan off",
-    ),
-  ports: CNI_PORTS.cilium,
+  check: valueProblems,
+  ports: (cluster) => ciliumPorts(valueAt(cluster, VALUES)),
   install({ scope, cluster, addFoundation }) {
     const { controllerNodeCount: controlPlaneCount, talos } = cluster;
     const settings = { controlPlaneCount, kubespan: talos?.kubespan, requests: needsRequests(cluster) };

@@ -35,7 +35,7 @@ export interface AddonDefinition {
     readonly statements: (scope: PolicyScope, hosting: Hosting) => readonly Statement[];
   };
   /** The ports on the control planes' host network that workers may reach. */
-  readonly ports?: readonly Port[];
+  readonly ports?: readonly Port[] | ((cluster: ClusterSpec) => readonly Port[]);
   /** Installs the chart. Only an autoscaler returns a value, which is the resource that its pools depend on. */
   readonly install?: (context: AddonContext) => ITerraformDependable | undefined;
 }
@@ -51,6 +51,7 @@ export interface AwsHost {
     readonly clusterEndpoint: string;
     readonly nodeRole: Role;
     readonly access?: ITerraformDependable;
+    readonly reservedInterfaces?: number;
   };
 }
 

@@ -20,6 +20,7 @@ import {
   thresholdProblems,
   type Thresholds,
 } from "../pools/thresholds";
+import { podLimit } from "../pools/pool";
 import { HelmChart, type AddonProps, type Chart } from "./chart";
 import type { AddonDefinition } from "./definition";
 import { KubernetesObjects, type KubernetesObject } from "./objects";
@@ -188,7 +189,12 @@ function sizedFromEc2(scope: Construct, name: string, pool: PoolSpec, { system }
     instanceTypes,
     () => `Pool ${name}: its types differ in vCPUs or memory, and scale_up_at needs nodes of one size.`,
   );
-  return { thresholds, taints, allocatable: allocatableOf(facts, instanceTypes, system), preconditions: [oneSize] };
+  return {
+    thresholds,
+    taints,
+    allocatable: allocatableOf(facts, instanceTypes, system, podLimit(pool)),
+    preconditions: [oneSize],
+  };
 }
 
 export const headroom: AddonDefinition = {

@@ -4,11 +4,13 @@ import { TerraformStack, Token } from "cdktf";
 import { Construct } from "constructs";
 import { sortedUnique } from "../../core/collections";
 import { eachItem, problem } from "../../core/problems";
-import { talosVersionRule } from "../../core/versions";
+import { bareVersion, talosVersionRule } from "../../core/versions";
+import { PlanWarning } from "../../terraform/blocks";
 import { hcl, literal } from "../../terraform/expressions";
 import { condition } from "../../terraform/meta-arguments";
+import { Remembered } from "../../terraform/pins";
 import { checkProps } from "../../terraform/props";
-import { extensionRule, schematicId } from "../talos/schematic";
+import { extensionRule, isPlain, kernelArgRule, schematicId } from "../talos/schematic";
 import { idRule } from "./rules/ids";
 import {
   importedImageName,
@@ -45,6 +47,8 @@ export interface TalosImagesProps {
    * @default none
    */
   readonly extensions?: readonly string[];
+  /** The kernel arguments in the image of every node and pool that does not specify its own. @default none */
+  readonly kernelArgs?: readonly string[];
   /**
    * The environment name in the `clusters image import` command that a plan suggests when an image is missing.
    * @default the stack's name
@@ -68,23 +72,29 @@ export class TalosImages extends Construct {
       ...problem(["region"], regionRule(props.region)),
       ...problem(["amiId"], props.amiId && idRule("ami")(props.amiId)),
       ...eachItem(["extensions"], props.extensions, extensionRule),
+      ...eachItem(["kernelArgs"], props.kernelArgs, kernelArgRule),
     ]);
     this.amiId = props.amiId;
   }
 
-  /** Returns the image with `amiId`, whatever it contains, or else finds one by architecture and extensions. */
-  image(architecture: Architecture, amiId = this.amiId, extensions = this.props.extensions ?? []): Image {
-    const label = extensions.length > 0 ? `${architecture}-${schematicId({ extensions }).slice(0, 8)}` : architecture;
+  /** Returns the image with `amiId`, whatever it contains, or else finds one by architecture and schematic. */
+  image(
+    architecture: Architecture,
+    amiId = this.amiId,
+    extensions = this.props.extensions ?? [],
+    kernelArgs = this.props.kernelArgs ?? [],
+  ): Image {
+    const wanted = { talosVersion: this.props.talosVersion, architecture, extensions, kernelArgs };
+    const label = isPlain(wanted) ? architecture : `${architecture}-${schematicId(wanted).slice(0, 8)}`;
     const key = amiId ?? label;
-    const wanted = { talosVersion: this.props.talosVersion, architecture, extensions };
     const image = this.found.get(key) ?? (amiId ? this.byId(amiId) : this.byName(label, wanted));
     this.found.set(key, image);
     return image;
   }
 
   /** Returns whether `image` may select a non-Sidero AMI with these arguments. Sidero's needs a larger root volume. */
-  isOwn(amiId = this.amiId, extensions = this.props.extensions ?? []): boolean {
-    return Boolean(amiId) || extensions.length > 0;
+  isOwn(amiId = this.amiId, extensions = this.props.extensions, kernelArgs = this.props.kernelArgs): boolean {
+    return Boolean(amiId) || !isPlain({ extensions, kernelArgs });
   }
 
   private byId(amiId: string): Image {
@@ -92,12 +102,25 @@ export class TalosImages extends Construct {
       filter: [{ name: "image-id", values: [amiId] }],
       includeDeprecated: true,
     });
+    this.warnOfStaleImage(ami, amiId);
     return {
       id: amiId,
       architecture: ami.architecture,
       rootDeviceName: ami.rootDeviceName,
       rootSizeGiB: hcl`max(0, [for disk in ${ami}.block_device_mappings : try(disk.ebs.volume_size, 0) if disk.device_name == ${ami}.root_device_name]...)`,
     };
+  }
+
+  /** Only the state knows that the version changed while the image did not. An image named for the version is fine. */
+  private warnOfStaleImage(ami: DataAwsAmi, amiId: string): void {
+    const version = bareVersion(this.props.talosVersion);
+    const first = new Remembered(this, `${ami.node.id}_version`, version);
+    first.addOverride("triggers_replace", amiId);
+    const isCurrent = condition(
+      hcl`${first}.input == ${version} || can(regex(${`(^|[^0-9])${version.replaceAll(".", "[.-]")}($|[^0-9])`}, ${ami}.name))`,
+      `talos_version went from ${hcl`${first}.input`} to ${version}, but talos_ami is still ${amiId}, so the pools and any new node still boot the old image. Set talos_ami to an image of the new version.`,
+    );
+    new PlanWarning(this, `${ami.node.id}_is_current`, isCurrent);
   }
 
   /** Finds an image by its exact name, because the most recent match of a pattern would drift to other versions. */
@@ -114,7 +137,7 @@ export class TalosImages extends Construct {
       });
     const lack = official
       ? `Sidero publishes no AMI named ${officialName}, and none has been imported. Check the Talos version, or import it with:`
-      : `No ${image.architecture} image with ${sortedUnique(image.extensions).join(", ")} has been imported into ${region} (${name}). Import it with:`;
+      : `No ${image.architecture} image with ${[...sortedUnique(image.extensions), ...(image.kernelArgs ?? [])].join(", ")} has been imported into ${region} (${name}). Import it with:`;
     const imported = new DataAwsAmiIds(this, `imported-${label}`, {
       owners: ["self"],
       filter: [

@@ -8,7 +8,7 @@ import { eachItem, problem, under, type Problem } from "../../core/problems";
 import { hcl, literal } from "../../terraform/expressions";
 import type { Condition, Dependent } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
-import type { WorkerPool } from "../pools/pool";
+import { podLimit, type WorkerPool } from "../pools/pool";
 import { extensionRule } from "../talos/schematic";
 import { allocatableOf, asQuantities } from "./allocatable";
 import type { TalosImages } from "./ami";
@@ -64,7 +64,10 @@ function poolProblems(props: AsgProps, name: string, pool: AsgPool): Problem[] {
     problem([], groupTagCountRule(groupTags(props, name, pool))),
     problem(["amiId"], amiId && idRule("ami")(amiId)),
     eachItem(["extensions"], extensions, extensionRule),
-    problem(["rootVolumeSizeGiB"], rootVolumeRule(props.images.isOwn(amiId, extensions))(rootVolumeSizeGiB)),
+    problem(
+      ["rootVolumeSizeGiB"],
+      rootVolumeRule(props.images.isOwn(amiId, extensions, pool.kernelArgs))(rootVolumeSizeGiB),
+    ),
   );
 }
 
@@ -97,7 +100,11 @@ export class Asg extends Construct {
           }
         : {};
       const required = { ...tags, ...gpus };
-      const tuning = tuningTags(pool, asQuantities(allocatableOf(facts, pool.instanceTypes, "talos")), required);
+      const tuning = tuningTags(
+        pool,
+        asQuantities(allocatableOf(facts, pool.instanceTypes, "talos", podLimit(pool))),
+        required,
+      );
       return {
         launchTemplate,
         group: this.group(poolScope, name, pool, launchTemplate, Object.values(subnets), { ...required, ...tuning }),
@@ -114,7 +121,7 @@ export class Asg extends Construct {
   ): LaunchTemplate {
     const { props } = this;
     const [firstType = ""] = pool.instanceTypes;
-    const image = props.images.image(architectureOf(firstType), pool.amiId, pool.extensions);
+    const image = props.images.image(architectureOf(firstType), pool.amiId, pool.extensions, pool.kernelArgs);
     const volumeSize = pool.rootVolumeSizeGiB ?? DEFAULT_ROOT_VOLUME_GIB;
     const launch: Launch = {
       ...SMALLEST_NODE.worker,

@@ -4,7 +4,7 @@ import { eachItem, problem } from "../../core/problems";
 import { talosVersionRule } from "../../core/versions";
 import { checkProps } from "../../terraform/props";
 import { StackFiles } from "../../terraform/stack-files";
-import { extensionRule, schematicYaml } from "../talos/schematic";
+import { extensionRule, isPlain, kernelArgRule, schematicYaml } from "../talos/schematic";
 import { inventoryProblems } from "./inventory";
 import { inventoryPage, type Site } from "./inventory-page";
 import { dnsmasqConfig, IPXE_SCRIPT, ipxeScript } from "./network-boot";
@@ -21,13 +21,14 @@ export class BootFiles extends Construct {
       ...problem(["clusterName"], clusterNameRule(clusterName)),
       ...problem(["talosVersion"], talosVersionRule(props.talosVersion)),
       ...eachItem(["extensions"], extensions, extensionRule),
+      ...eachItem(["kernelArgs"], props.kernelArgs, kernelArgRule),
       ...problem(["nodes"], Object.keys(props.nodes).length === 0 && "is empty; list the servers"),
       ...inventoryProblems(props),
     ]);
     const files = StackFiles.of(this);
     files.add("inventory.md", inventoryPage(props));
     files.add(IPXE_SCRIPT, ipxeScript(props, pxe?.mirrorUrl));
-    if (extensions.length > 0) files.add("schematic.yaml", schematicYaml({ extensions }));
+    if (!isPlain(props)) files.add("schematic.yaml", schematicYaml(props));
     if (pxe) files.add("dnsmasq.conf", dnsmasqConfig(clusterName, props, pxe));
   }
 }

@@ -5,7 +5,7 @@ import { bareVersion } from "../../core/versions";
 import { describeDisk } from "../talos/disks";
 import { dnsServersOf, normalMac } from "../talos/lan";
 import { TALOS_API_PORT, TRUSTD_PORT } from "../talos/ports";
-import { assetUrl, IMAGE_FACTORY_HOST, pxeScriptUrl, schematicId, type TalosImage } from "../talos/schematic";
+import { assetUrl, IMAGE_FACTORY_HOST, pxeScriptUrl, isPlain, schematicId, type TalosImage } from "../talos/schematic";
 import { bondModeOf, bootAddressOf, type Inventory, type Pxe } from "./inventory";
 import { INITRAMFS, IPXE_BINARIES, IPXE_SCRIPT, KERNEL, TFTP_ROOT } from "./network-boot";
 
@@ -100,7 +100,7 @@ function checklist(site: Site): string {
 
 /** Returns the Markdown page for the person who racks and boots the servers. */
 export function inventoryPage(site: Site): string {
-  const { clusterName, extensions = [] } = site;
+  const { clusterName, extensions = [], kernelArgs = [] } = site;
   const register = [
     "The Image Factory serves an image with extensions only once it knows their list. Run this once, in this folder:",
     shell(`curl --fail --data-binary @schematic.yaml https://${IMAGE_FACTORY_HOST}/schematics`),
@@ -111,7 +111,8 @@ export function inventoryPage(site: Site): string {
     bullets([
       `Talos: v${bareVersion(site.talosVersion)}`,
       `Extensions: ${plain(extensions.join(", ")) || "none"}`,
-      `Schematic: ${schematicId({ extensions })}`,
+      ...(kernelArgs.length > 0 ? [`Kernel arguments: ${plain(kernelArgs.join(" "))}`] : []),
+      `Schematic: ${schematicId(site)}`,
       ...sortedEntries(site.notes ?? {}).map(([key, value]) => plain(`${key}: ${value}`)),
     ]),
     ...serverTables(site),
@@ -125,7 +126,7 @@ export function inventoryPage(site: Site): string {
       "After a power loss: power on.",
     ]),
     "## Booting",
-    ...(extensions.length > 0 ? register : []),
+    ...(isPlain(site) ? [] : register),
     ...networkBoot(site),
     `To boot from USB or IPMI virtual media, use <${assetUrl(site, "metal-amd64.iso")}>.`,
     "## Before you deploy",

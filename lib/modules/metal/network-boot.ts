@@ -19,12 +19,22 @@ const FIRMWARE = [
 ] as const;
 
 /** Returns the kernel arguments of Talos's own metal images. Talos refuses to start without the first three. */
-function kernelArguments({ talosVersion }: TalosImage): string[] {
+function talosArguments(talosVersion: string): string[] {
   return [
     ...["talos.platform=metal", "slab_nomerge", "pti=on"],
     ...["console=tty0", "init_on_alloc=1", "consoleblank=0", "nvme_core.io_timeout=4294967295"],
     ...["printk.devkmsg=on", "selinux=1", "module.sig_enforce=1"],
     ...(minorOf(talosVersion) === "1.12" ? [] : ["proc_mem.force_override=never"]),
+  ];
+}
+
+/** A booted kernel gets its command line from the script and not from its image, so the script applies the schematic's. */
+function kernelArguments({ talosVersion, kernelArgs = [] }: TalosImage): string[] {
+  const isRemoved = (argument: string): boolean =>
+    kernelArgs.includes(`-${argument}`) || kernelArgs.includes(`-${argument.replace(/=.*/, "")}`);
+  return [
+    ...talosArguments(talosVersion).filter((each) => !isRemoved(each)),
+    ...kernelArgs.filter((each) => !each.startsWith("-")),
   ];
 }
 

@@ -1,6 +1,6 @@
 import { sum } from "../../core/collections";
 import { nodeLabelProblems, taintRule, type Taint } from "../../core/kubernetes";
-import { eachField, problem, under, wholeNumberRule, type Problem } from "../../core/problems";
+import { eachField, ifSet, problem, under, wholeNumberRule, type Problem } from "../../core/problems";
 import type { Thresholds } from "./thresholds";
 
 /** The label that names a node's pool. */
@@ -34,6 +34,12 @@ export interface PoolNodes {
    * @default the cluster's
    */
   readonly extensions?: readonly string[];
+  /** The kernel arguments in the pool's Talos image. @default the cluster's */
+  readonly kernelArgs?: readonly string[];
+  /** The most pods that a node runs. @default 110 on Talos, and on EKS as many as the type has addresses for */
+  readonly maxPods?: number;
+  /** The limit on pods that follows from a patch or from the CNI's settings. The autoscalers are told of it. */
+  readonly impliedMaxPods?: number;
   /** @default 50 */
   readonly rootVolumeSizeGiB?: number;
   /**
@@ -70,6 +76,14 @@ export function registeredTaints(pool: Pick<PoolNodes, "taints" | "startupTaints
   return [...taints, ...startupTaints];
 }
 
+/** Returns the most pods that a node of the pool runs, if that is not the system's default. */
+export function podLimit(pool: Pick<PoolNodes, "maxPods" | "impliedMaxPods">): number | undefined {
+  return pool.impliedMaxPods ?? pool.maxPods;
+}
+
+/** Fewer pods would not fit the DaemonSets and a workload. */
+export const maxPodsRule = wholeNumberRule(8, 1000);
+
 /** Kubernetes is tested with up to 5,000 nodes. */
 export const poolSizeRule = wholeNumberRule(0, 5000);
 
@@ -91,7 +105,9 @@ export function taintProblems(
   );
 }
 
-export function poolSchedulingProblems(pool: Pick<PoolNodes, "labels" | "taints" | "startupTaints">): Problem[] {
+export function poolSchedulingProblems(
+  pool: Pick<PoolNodes, "labels" | "taints" | "startupTaints" | "maxPods">,
+): Problem[] {
   const { labels = {}, startupTaints = [] } = pool;
   const keys = registeredTaints(pool).map(({ key }) => key);
   const repeated = startupTaints.find(({ key }) => keys.indexOf(key) !== keys.lastIndexOf(key));
@@ -99,6 +115,7 @@ export function poolSchedulingProblems(pool: Pick<PoolNodes, "labels" | "taints"
     ...under(["labels"], nodeLabelProblems(labels)),
     ...problem(["labels", POOL_LABEL], POOL_LABEL in labels && "this label is set to the pool's name; remove it"),
     ...taintProblems(pool, taintRule),
+    ...ifSet(["maxPods"], pool.maxPods, maxPodsRule),
     ...problem(
       ["startupTaints"],
       repeated && `the pool has another taint with the key "${repeated.key}", which would be ignored too; keep one`,

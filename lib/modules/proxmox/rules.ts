@@ -12,10 +12,12 @@ import {
   type Rule,
 } from "../../core/problems";
 import { isDataVolumeName, type Protected } from "../../terraform/protection";
-import { duplicateProblems, lanProblems, type Lan, type LanNode } from "../talos/lan";
+import { duplicateProblems, lanProblems, macRule, normalMac, type Lan, type LanNode } from "../talos/lan";
 
 export interface ProxmoxNode extends LanNode {
   readonly vmId: number;
+  /** @default one that is derived from the address */
+  readonly macAddress?: string;
   /** @default the cluster's host */
   readonly host?: string;
   /** @default the cluster's datastore */
@@ -97,6 +99,7 @@ const tagRule = patternRule(/^\w[\w+.-]*$/, "becomes a Proxmox tag; begin it wit
 function nodeProblems(node: Nodes<ProxmoxNode>[string]): Problem[] {
   return [
     ...problem(["vmId"], vmIdRule(node.vmId)),
+    ...ifSet(["macAddress"], node.macAddress, macRule),
     ...ifSet(["host"], node.host, hostRule),
     ...ifSet(["datastoreId"], node.datastoreId, datastoreRule),
     ...ifSet(["dataDatastoreId"], node.dataDatastoreId, datastoreRule),
@@ -132,6 +135,18 @@ export function proxmoxProblems(site: ProxmoxSite): Problem[] {
       { path: ["templateVmId"], value: site.templateVmId, as: "the template's id" },
       ...nodes.map(([name, { vmId }]) => ({ path: ["nodes", name, "vmId"], value: vmId, as: `the id of ${name}` })),
     ]),
+    // The nodes that state no MAC address come first, so that a collision is reported where one is stated.
+    ...duplicateProblems(
+      [false, true].flatMap((isStated) =>
+        nodes
+          .filter(([, node]) => Boolean(node.macAddress) === isStated)
+          .map(([name, node]) => ({
+            path: ["nodes", name, "macAddress"],
+            value: macAddressOf(node),
+            as: `the MAC address of ${name}`,
+          })),
+      ),
+    ).filter(({ path }) => site.nodes[String(path[1])]?.macAddress),
     // A data volume cannot be rebuilt, because the provider does not move a running VM over to a new volume.
     ...(site.protection?.rebuild ?? [])
       .filter(isDataVolumeName)
@@ -148,6 +163,10 @@ export function proxmoxProblems(site: ProxmoxSite): Problem[] {
 export function vmMacAddress(address: string): string {
   const bytes = hostOf(address).split(".").map(Number);
   return [0x02, 0x54, ...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join(":");
+}
+
+export function macAddressOf({ macAddress, address }: ProxmoxNode): string {
+  return macAddress ? normalMac(macAddress) : vmMacAddress(address);
 }
 
 const ENDPOINT = /^(https:\/\/(?:[\w.-]+|\[[\da-f:]+\])(?::\d{1,5})?)(?:\/api2\/json)?\/*$/i;

@@ -20,7 +20,7 @@ import { DataDisks } from "./data-disks";
 import { follow, VmChecks } from "./follow";
 import { deleteOnlyIfNamed, Guests } from "./guests";
 import { IdClaims } from "./id-claims";
-import { GUEST_AGENT_EXTENSION, proxmoxProblems, VM_DEFAULTS, vmMacAddress, type ProxmoxSite } from "./rules";
+import { GUEST_AGENT_EXTENSION, macAddressOf, proxmoxProblems, VM_DEFAULTS, type ProxmoxSite } from "./rules";
 
 /** `dependsOn` delays the download, because an image with extensions exists only once its schematic is posted. */
 export interface ProxmoxVmsProps extends ProxmoxSite, TalosImage, Dependent {
@@ -75,7 +75,7 @@ export class ProxmoxVms extends Construct {
         datastore,
         vm_id: node.vmId,
         address: node.address,
-        mac_address: vmMacAddress(node.address),
+        mac_address: macAddressOf(node),
         cores: node.cores ?? VM_DEFAULTS.cores,
         memory: node.memoryMiB ?? VM_DEFAULTS.memoryMiB,
         size: node.rootVolumeSizeGiB ?? VM_DEFAULTS.rootVolumeSizeGiB,
@@ -117,8 +117,8 @@ export class ProxmoxVms extends Construct {
   }
 
   private download(hosts: readonly string[]): ProxmoxDownloadFile {
-    const { clusterName, talosVersion, extensions, imageDatastoreId, dependsOn } = this.props;
-    const release = `v${bareVersion(talosVersion)}-${schematicId({ extensions }).slice(0, 8)}`;
+    const { clusterName, talosVersion, imageDatastoreId, dependsOn } = this.props;
+    const release = `v${bareVersion(talosVersion)}-${schematicId(this.props).slice(0, 8)}`;
     const image = new ProxmoxDownloadFile(
       this,
       "image",
@@ -232,6 +232,12 @@ function placementConditions(vm: string, site: ProxmoxSite): Condition[] {
     { what: "VM id", actual: hcl`${vm}.vm_id`, wanted: hcl`each.value.vm_id`, fix: "rebuild the node" },
     { what: "host", actual: hcl`${vm}.node_name`, wanted: HOST, fix },
     { what: "datastore", actual: hcl`${vm}.disk[0].datastore_id`, wanted: DATASTORE, fix },
+    {
+      what: "MAC address",
+      actual: hcl`lower(${device}.mac_address)`,
+      wanted: hcl`each.value.mac_address`,
+      fix: "rebuild the node",
+    },
     { what: "bridge", actual: hcl`${device}.bridge`, wanted: bridge, fix },
     { what: "VLAN (0 for none)", actual: hcl`coalesce(${device}.vlan_id, 0)`, wanted: vlanId ?? 0, fix },
   ].map((setting) => follow(`Node ${EACH_KEY}`, setting));

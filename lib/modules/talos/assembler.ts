@@ -1,13 +1,16 @@
-import { DEFAULT_POD_CIDR, DEFAULT_SERVICE_CIDR, type Cni } from "../../core/kubernetes";
+import { DEFAULT_POD_CIDR, DEFAULT_SERVICE_CIDR, type Cni, type Taint } from "../../core/kubernetes";
 import type { NodeRole } from "../../core/nodes";
 import { eachItem, type Problem, type Rule } from "../../core/problems";
 import { poolLabels, registeredTaints, type PoolNodes } from "../pools/pool";
-import { settingsIn, type ConfigPatch } from "./config-patch";
+import type { ConfigPatch } from "./config-patch";
 import type { Disk } from "./disks";
 import { KUBESPAN_PATCH } from "./kubespan";
 import type { Lan } from "./lan";
-import { networkPatches, type NodeLinks } from "./network";
+import { documentsOf, get, isDeletion, leavesOf } from "./model/config";
+import { EXCLUDE_FROM_LOAD_BALANCERS } from "./model/defaults";
+import { networkPatches, networkSource, type NodeLinks } from "./network";
 import * as patches from "./patches";
+import { repairsAfter } from "./repairs";
 import { installerImage, schematicId, upgradeImage, type TalosImage, type TalosPlatform } from "./schematic";
 
 /** The cluster settings that affect every machine's config. */
@@ -26,6 +29,11 @@ export interface ClusterPatchSettings {
   readonly scheduleOnControlPlanes?: boolean;
   /** @default false */
   readonly kubespan?: boolean;
+  /**
+   * Whether CoreDNS sends outside names to Talos's resolver on the host. Cilium's eBPF host routing cannot reach it.
+   * @default true
+   */
+  readonly forwardDnsToHost?: boolean;
   /** The user's patches for every node and pool, which are applied after the built-in ones. @default none */
   readonly patches?: readonly ConfigPatch[];
   /** @default none */
@@ -42,10 +50,18 @@ export interface NodeHardware {
   readonly dataDisk?: string;
 }
 
+/** The user's settings for one fixed node. */
+export interface NodeCustomization {
+  /** @default none */
+  readonly labels?: Readonly<Record<string, string>>;
+  /** A worker gets its taints only when it joins. @default none */
+  readonly taints?: readonly Taint[];
+}
+
 /** The settings that distinguish a pool's workers from the other workers. */
 export interface PoolSettings extends Pick<
   PoolNodes,
-  "labels" | "spot" | "taints" | "startupTaints" | "extensions" | "gpu"
+  "labels" | "spot" | "taints" | "startupTaints" | "extensions" | "kernelArgs" | "gpu" | "maxPods"
 > {
   /** Whether the workers are in AWS while the control planes are not. */
   readonly isRemote?: boolean;
@@ -53,15 +69,23 @@ export interface PoolSettings extends Pick<
   readonly isImmutable?: boolean;
 }
 
-export interface MachineSettings extends NodeHardware {
+export interface MachineSettings extends NodeHardware, NodeCustomization {
   readonly role: NodeRole;
   readonly pool?: PoolSettings & { readonly name: string };
+  /** The user's patches for this node or pool, which are applied after the cluster's. */
+  readonly patches?: readonly ConfigPatch[];
 }
 
 export interface OurPatch {
   readonly patch: ConfigPatch;
-  /** The settings of the machine config that the patch sets, as `settingsIn` names them. */
-  readonly sets: readonly string[];
+  /** The paths of the settings that the patch sets. */
+  readonly sets: readonly (readonly string[])[];
+  /** The variables that decide the patch, in words that end the sentence "This setting follows ...". */
+  readonly source: string;
+  /** What to do if a user's patch changes one of the settings. @default warn */
+  readonly ifChanged?: "refuse" | "warn" | "allow";
+  /** Whether the patch only states what Talos does by default, and is not applied. */
+  readonly isAssumed?: boolean;
 }
 
 /** One machine's patches in layers, since each tool that generates configs stores them in places of its own. */
@@ -72,6 +96,8 @@ export interface PatchLayers {
   /** The layer that turns KubeSpan on. It overlaps no other built-in patch, so it may go anywhere before `user`. */
   readonly mesh: readonly OurPatch[];
   readonly user: readonly ConfigPatch[];
+  /** The user's patches for this machine alone, and then the patches that join the user's settings with ours. */
+  readonly last: readonly ConfigPatch[];
 }
 
 /** The image that `talosctl upgrade` installs. If it is omitted, the tool that generates the configs must set one. */
@@ -85,7 +111,39 @@ const CLOUD_PROVIDER_PATCH: ConfigPatch = {
   machine: { kubelet: { registerWithFQDN: true } },
 };
 
-function rolePatches(cluster: ClusterPatchSettings, role: NodeRole, installer?: Installer): MaybePatch[] {
+/** Describes a patch of ours, if there is one. */
+export function ours(source: string, patch: MaybePatch, ifChanged?: OurPatch["ifChanged"]): OurPatch[] {
+  if (!patch) return [];
+  let sets: OurPatch["sets"] | undefined;
+  return [
+    {
+      patch,
+      source,
+      ifChanged,
+      // Only a cluster with patches of the user's needs to know.
+      get sets() {
+        return (sets ??= documentsOf(patch).flatMap((document) => leavesOf(document)));
+      },
+    },
+  ];
+}
+
+const IMAGE_SOURCE = "talos_version, talos_extensions and kernel_args";
+const CLOUD_SOURCE = "the AWS cloud controller";
+
+function schedulableControlPlanePatch(cluster: ClusterPatchSettings): ConfigPatch {
+  const label = ["machine", "nodeLabels", EXCLUDE_FROM_LOAD_BALANCERS];
+  // Talos refuses to delete a label twice, so ours gives way to the user's deletion.
+  const isDeleted = userPatches(cluster, "control-plane").some((patch) =>
+    documentsOf(patch).some((document) => isDeletion(get(document, label))),
+  );
+  return {
+    cluster: { allowSchedulingOnControlPlanes: true },
+    ...(!isDeleted && { machine: { nodeLabels: { [EXCLUDE_FROM_LOAD_BALANCERS]: { $patch: "delete" } } } }),
+  };
+}
+
+function rolePatches(cluster: ClusterPatchSettings, role: NodeRole, installer?: Installer): OurPatch[] {
   const {
     certificateNames: certSANs = [],
     cni = "cilium",
@@ -93,54 +151,67 @@ function rolePatches(cluster: ClusterPatchSettings, role: NodeRole, installer?: 
     serviceCidr = DEFAULT_SERVICE_CIDR,
   } = cluster;
   const controlPlane = role === "control-plane";
+  const ranges = { cluster: { network: { podSubnets: [podCidr], serviceSubnets: [serviceCidr] } } };
+  const names = { machine: { certSANs }, ...(controlPlane && { cluster: { apiServer: { certSANs } } }) };
+  const noCni = cni !== "flannel" && { cluster: { network: { cni: { name: "none" } } } };
   return [
-    { cluster: { network: { podSubnets: [podCidr], serviceSubnets: [serviceCidr] } } },
-    certSANs.length > 0 && { machine: { certSANs }, ...(controlPlane && { cluster: { apiServer: { certSANs } } }) },
-    // With this plugin, a pod that asks for a GPU tolerates a GPU node's taint. It is always on, so that adding a pool
-    // restarts no API server.
-    controlPlane && {
-      cluster: { apiServer: { extraArgs: { "enable-admission-plugins": "ExtendedResourceToleration" } } },
-    },
-    cni !== "flannel" && { cluster: { network: { cni: { name: "none" } } } },
+    ours("pod_cidr and service_cidr", ranges, "refuse"),
+    ours("the API's address and cluster_endpoint_host", certSANs.length > 0 && names),
+    // The plugin is always on, so that adding a GPU pool restarts no API server. `repairsAfter` keeps it on.
+    ours("worker_pools", controlPlane && patches.admissionPluginsPatch([patches.GPU_ADMISSION_PLUGIN]), "allow"),
+    ours(`cni = "${cni}"`, noCni, cni === "none" || !controlPlane ? "allow" : "warn"),
     // Cilium replaces kube-proxy.
-    cni === "cilium" && controlPlane && { cluster: { proxy: { disabled: true } } },
-    cluster.externalCloudProvider && CLOUD_PROVIDER_PATCH,
-    cluster.scheduleOnControlPlanes &&
-      controlPlane && {
-        cluster: { allowSchedulingOnControlPlanes: true },
-        machine: { nodeLabels: { "node.kubernetes.io/exclude-from-external-load-balancers": { $patch: "delete" } } },
-      },
-    installer && patches.installerPatch(upgradeImage(installer.platform, installer)),
-  ];
+    ours('cni = "cilium"', cni === "cilium" && controlPlane && { cluster: { proxy: { disabled: true } } }),
+    ours(CLOUD_SOURCE, cluster.externalCloudProvider && CLOUD_PROVIDER_PATCH),
+    ours(
+      "the lack of fixed workers",
+      cluster.scheduleOnControlPlanes && controlPlane && schedulableControlPlanePatch(cluster),
+    ),
+    ours(IMAGE_SOURCE, installer && patches.installerPatch(upgradeImage(installer.platform, installer))),
+    ours("Cilium's bpf.masquerade", cluster.forwardDnsToHost === false && patches.dnsForwardingPatch(false)),
+  ].flat();
 }
 
-function nodePatches({ network, installDisk, dataDisk }: NodeHardware): MaybePatch[] {
+function nodePatches({ role, network, installDisk, dataDisk, labels = {}, taints = [] }: MachineSettings): OurPatch[] {
+  const scheduling = role === "worker" ? patches.schedulingPatch : patches.controlPlaneSchedulingPatch;
+  const dataSource = installDisk
+    ? "the node's data_disk"
+    : `${role === "worker" ? "worker" : "control_plane"}_volume_size or the node's data_volume_size`;
   return [
-    ...(network ? networkPatches(network.hostname, network.links, network.lan) : []),
-    installDisk && patches.installDiskPatch(installDisk),
-    dataDisk && patches.dataVolumePatch(dataDisk),
-  ];
+    ...(network ? networkPatches(network.hostname, network.links, network.lan) : []).map((patch) =>
+      ours(networkSource(patch), patch),
+    ),
+    ours("the node's install_disk", installDisk && patches.installDiskPatch(installDisk), "allow"),
+    ours(dataSource, dataDisk && patches.dataVolumePatch(dataDisk)),
+    ours("the node's labels and taints", Object.keys(labels).length + taints.length > 0 && scheduling(labels, taints)),
+  ].flat();
 }
 
-function poolPatches(pool: NonNullable<MachineSettings["pool"]>, installer?: Installer): MaybePatch[] {
+function poolPatches(pool: NonNullable<MachineSettings["pool"]>, installer?: Installer): OurPatch[] {
+  const { maxPods } = pool;
   const scheduling = [
-    patches.schedulingPatch(poolLabels(pool.name, pool), registeredTaints(pool)),
-    pool.gpu && patches.GPU_PATCH,
-  ];
+    ours("the pool's labels and taints", patches.schedulingPatch(poolLabels(pool.name, pool), registeredTaints(pool))),
+    ours("the pool's GPUs", pool.gpu && patches.GPU_PATCH, "allow"),
+    ours("the pool's max_pods", maxPods !== undefined && { machine: { kubelet: { extraConfig: { maxPods } } } }),
+  ].flat();
   if (!installer) return scheduling;
-  const image = { ...installer, extensions: pool.extensions ?? installer.extensions };
+  const { extensions = installer.extensions, kernelArgs = installer.kernelArgs } = pool;
+  const image = { ...installer, extensions, kernelArgs };
+  const installs = (name: string | false | undefined): OurPatch[] =>
+    ours(IMAGE_SOURCE, name && patches.installerPatch(name));
   return [
-    ...scheduling,
-    pool.extensions && patches.installerPatch(upgradeImage(image.platform, image)),
+    scheduling,
+    installs((pool.extensions ?? pool.kernelArgs) && upgradeImage(image.platform, image)),
     // An immutable worker is never upgraded in place, and a change of installer would replace it. Its installer
     // therefore has only the listed extensions, even where Sidero's AMI has one more.
-    pool.isImmutable && patches.installerPatch(installerImage(image.platform, schematicId(image), image.talosVersion)),
+    installs(pool.isImmutable && installerImage(image.platform, schematicId(image), image.talosVersion)),
     // Only remote Nodes wait for the cloud controller. On-premises Nodes keep an empty provider id, so the autoscaler
     // skips them.
-    ...(pool.isRemote
-      ? [patches.installerPatch(upgradeImage("aws", image)), patches.METADATA_HOSTNAME_PATCH, CLOUD_PROVIDER_PATCH]
-      : []),
-  ];
+    installs(pool.isRemote && upgradeImage("aws", image)),
+    ...(pool.isRemote ? [patches.METADATA_HOSTNAME_PATCH, CLOUD_PROVIDER_PATCH] : []).map((patch) =>
+      ours(CLOUD_SOURCE, patch),
+    ),
+  ].flat();
 }
 
 export function userPatches(cluster: ClusterPatchSettings, role: NodeRole): ConfigPatch[] {
@@ -156,14 +227,15 @@ export function assemblePatches(
   machine: MachineSettings,
   installer?: Installer,
 ): PatchLayers {
-  const ours = (layer: MaybePatch[]): OurPatch[] =>
-    layer.flatMap((patch) => (patch ? { patch, sets: settingsIn(patch) } : []));
-  return {
-    role: ours(rolePatches(cluster, machine.role, installer)),
-    machine: ours(machine.pool ? poolPatches(machine.pool, installer) : nodePatches(machine)),
-    mesh: ours([cluster.kubespan && KUBESPAN_PATCH]),
-    user: userPatches(cluster, machine.role),
+  const layers = {
+    role: rolePatches(cluster, machine.role, installer),
+    machine: machine.pool ? poolPatches(machine.pool, installer) : nodePatches(machine),
+    mesh: ours("enable_kubespan", cluster.kubespan && KUBESPAN_PATCH, "refuse"),
   };
+  const [user, own] = [userPatches(cluster, machine.role), machine.patches ?? []];
+  if (user.length + own.length === 0) return { ...layers, user, last: [] };
+  const all = [...patchesOnly(layers.role, layers.machine, layers.mesh), ...user, ...own];
+  return { ...layers, user, last: [...own, ...repairsAfter(machine.role, all)] };
 }
 
 export function patchesOnly(...layers: (readonly OurPatch[])[]): ConfigPatch[] {

@@ -132,7 +132,12 @@ export class TalosCluster extends Construct {
       kubernetesVersion,
       controlPlane: first,
       bootstrap: this.bootstrap,
-      patchedVersion: patchedApiServerVersion(userPatches(configs.props, "control-plane")),
+      patchedVersion: patchedApiServerVersion([
+        ...userPatches(configs.props, "control-plane"),
+        ...Object.values(configs.props.nodes).flatMap(({ role, overrides = [] }) =>
+          role === "worker" ? [] : overrides,
+        ),
+      ]),
       skip: props.skipKubernetesApi,
     }).ready;
     [this.controlPlaneApplies, this.configApplies] = this.applyConfigs(nodeConfigs);

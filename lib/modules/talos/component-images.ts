@@ -10,10 +10,13 @@ const IMAGES = [
   "machine.kubelet.image",
 ];
 
+export function versionInTag(image: unknown): string | undefined {
+  return /:v?(\d+\.\d+\.\d+)[^/]*$/.exec(String(image))?.[1];
+}
+
 /** Returns the Kubernetes version in the tag of the image that a patch gives this setting. */
 function versionAt(patch: ConfigPatch, setting: string): string | undefined {
-  const image = valuesAt(patch, setting).findLast(Boolean);
-  return /:v?(\d+\.\d+\.\d+)[^/]*$/.exec(String(image))?.[1];
+  return versionInTag(valuesAt(patch, setting).findLast(Boolean));
 }
 
 /** Returns the version that these patches, applied in order, give the API server. */

@@ -1,4 +1,4 @@
-import { settingsIn, valuesAt, type ConfigPatch } from "./config-patch";
+import type { ConfigPatch } from "./config-patch";
 
 /** The UDP port of KubeSpan, Talos's WireGuard mesh. It must be open at one end of each pair of nodes. */
 export const KUBESPAN_PORT = 51820;
@@ -11,12 +11,3 @@ export const KUBESPAN_PATCH: ConfigPatch = {
   machine: { network: { kubespan: { enabled: true } } },
   cluster: { discovery: { enabled: true } },
 };
-
-/** Validates a patch that is applied after `KUBESPAN_PATCH`. */
-export function kubespanPatchRule(patch: ConfigPatch): string | undefined {
-  if (valuesAt(patch, "kind").includes("KubeSpanConfig")) {
-    return "Talos refuses a KubeSpanConfig beside the settings that turn KubeSpan on; patch machine.network.kubespan";
-  }
-  const off = settingsIn(KUBESPAN_PATCH).find((setting) => valuesAt(patch, setting).includes(false));
-  return off && `remove ${off}: KubeSpan needs it on every node`;
-}

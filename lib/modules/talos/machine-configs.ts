@@ -27,15 +27,34 @@ import {
   patchProblems,
   type ClusterPatchSettings,
   type MachineSettings,
+  type NodeCustomization,
   type NodeHardware,
   type PatchLayers,
   type PoolSettings,
 } from "./assembler";
+import { ownedSettingRule } from "./checks";
 import { patchRule, patchText, type ConfigPatch } from "./config-patch";
-import { METADATA_HOSTNAME_PATCH } from "./patches";
+import { dnsForwardingPatch, METADATA_HOSTNAME_PATCH } from "./patches";
 import { podCidrRule, serviceCidrRule } from "./ranges";
-import { extensionRule, schematicId, schematicYaml, type TalosPlatform } from "./schematic";
+import {
+  extensionRule,
+  isPlain,
+  kernelArgRule,
+  schematicId,
+  schematicYaml,
+  type Schematic,
+  type TalosPlatform,
+} from "./schematic";
 import { TalosSecrets } from "./secrets";
+
+export interface ConfiguredNode extends NodeCustomization {
+  readonly hardware?: NodeHardware;
+  readonly patches?: readonly ConfigPatch[];
+  readonly overrides?: readonly ConfigPatch[];
+}
+
+/** A pool's settings, with the patches that are applied after the cluster's. */
+export type ConfiguredPool = PoolSettings & { readonly patches?: readonly ConfigPatch[] };
 
 export interface TalosConfigsProps extends ClusterPatchSettings, Protected {
   readonly clusterName: string;
@@ -44,10 +63,20 @@ export interface TalosConfigsProps extends ClusterPatchSettings, Protected {
   readonly kubernetesVersion: string;
   /** The host at which everyone reaches the Kubernetes API. */
   readonly endpointHost: string;
-  /** The fixed nodes. A node's own patches are applied after the patches that are derived from its hardware. */
-  readonly nodes: Nodes<{ readonly hardware?: NodeHardware; readonly patches?: readonly ConfigPatch[] }>;
+  /**
+   * The fixed nodes. A node's `patches` are applied before the cluster's, right after those that are derived from its
+   * hardware, and its `overrides` are applied after the cluster's.
+   */
+  readonly nodes: Nodes<ConfiguredNode>;
   /** Official system extensions, for the installer image. @default none */
   readonly extensions?: readonly string[];
+  /** Further kernel arguments, for the installer image. @default none */
+  readonly kernelArgs?: readonly string[];
+  /**
+   * Whether `forwardDnsToHost` applies to immutable pools too. It may be a token. Turning it on replaces their nodes.
+   * @default true
+   */
+  readonly immutablePoolsFollowDns?: boolean | string;
   /**
    * On AWS, whether nodes take their names from the instance metadata instead of DHCP. It may be a token. Turning it on
    * can rename a running node.
@@ -70,7 +99,11 @@ function configProblems(props: TalosConfigsProps): Problem[] {
     ...under(["nodes"], nodeNameProblems(props.nodes)),
     ...eachField({ podCidr: podCidrRule(podCidr), serviceCidr: serviceCidrRule(serviceCidr) }),
     ...eachItem(["extensions"], props.extensions, extensionRule),
+    ...eachItem(["kernelArgs"], props.kernelArgs, kernelArgRule),
     ...concealed(patchProblems(props, patchRule)),
+    ...concealed(
+      NODE_ROLES.flatMap((role) => patchProblems(props, (patch) => ownedSettingRule(props, role)(patch), role)),
+    ),
   ];
 }
 
@@ -97,7 +130,7 @@ export class TalosConfigs extends Construct {
     checkProps(this, props, configProblems(props));
     this.secrets = new TalosSecrets(this, "secrets", props);
     this.endpoint = `https://${props.endpointHost}:${KUBERNETES_API_PORT}`;
-    this.postSchematic(props.extensions);
+    this.postSchematic(props);
     const layers = byRole((role) => this.assemble({ role }));
     const userPatches = byRole((role) => asText([...patchesOnly(layers[role].mesh), ...layers[role].user]));
     const ourPatches = (role: NodeRole): string | string[] => {
@@ -113,37 +146,64 @@ export class TalosConfigs extends Construct {
     });
     if (props.secretPatches) this.secretPatches = this.checkSecretPatches(props.secretPatches);
 
-    const nodes = forEach(
-      this.config("node", hcl`each.value.role`, hcl`each.value.type`, hcl`each.value.patches`),
-      mapValues(props.nodes, ({ role, hardware, patches = [] }) => ({
+    const ofNodes = mapValues(props.nodes, ({ role, hardware, labels, taints, patches = [], overrides }) => {
+      const { machine, last } = this.assemble({ role, ...hardware, labels, taints, patches: overrides });
+      return {
         role,
         type: machineType(role),
-        patches: asText([...patchesOnly(this.assemble({ role, ...hardware }).machine), ...patches]),
-      })),
+        patches: asText([...patchesOnly(machine), ...patches]),
+        last: asText(last),
+      };
+    });
+    const hasLast = Object.values(ofNodes).some(({ last }) => last.length > 0);
+    const nodes = forEach(
+      this.config(
+        "node",
+        hcl`each.value.role`,
+        hcl`each.value.type`,
+        hcl`each.value.patches`,
+        hasLast && hcl`each.value.last`,
+      ),
+      mapValues(ofNodes, ({ last, ...node }) => ({ ...node, ...(hasLast && { last }) })),
     );
     this.nodeConfigs = mapValues(props.nodes, (_, name) => hcl`${nodes}[${name}].machine_configuration`);
     this.checkUserPatches(userPatches);
   }
 
   /** Returns the config with which a new instance of a pool joins, including the pool's labels and taints. */
-  poolConfig(name: string, pool: PoolSettings, more: readonly ConfigPatch[] = []): string {
-    this.postSchematic(pool.extensions);
-    const patches = [...patchesOnly(this.assemble({ role: "worker", pool: { ...pool, name } }).machine), ...more];
-    const own = new TerraformLocal(this, `pool_${name}_patches`, asText(patches));
-    return hcl`${this.config(`pool_${name}`, "worker", "worker", hcl`${own}`)}.machine_configuration`;
+  poolConfig(name: string, pool: ConfiguredPool, more: readonly ConfigPatch[] = []): string {
+    const { extensions, kernelArgs, forwardDnsToHost, immutablePoolsFollowDns: follows = true } = this.props;
+    this.postSchematic({ extensions: pool.extensions ?? extensions, kernelArgs: pool.kernelArgs ?? kernelArgs });
+    const { machine, last } = this.assemble({ role: "worker", pool: { ...pool, name }, patches: pool.patches });
+    const local = (id: string, patches: readonly ConfigPatch[]): string =>
+      hcl`${new TerraformLocal(this, `pool_${name}_${id}`, asText(patches))}`;
+    const own = local("patches", [...patchesOnly(machine), ...more]);
+    // Putting Talos's default back leaves the config byte for byte as it was, so no node is replaced.
+    const mayKeepDns = pool.isImmutable && forwardDnsToHost === false && follows !== true;
+    const before = mayKeepDns ? hcl`${own}, ${follows} ? [] : ${[patchText(dnsForwardingPatch(true))]}` : own;
+    const config = this.config(`pool_${name}`, "worker", "worker", before, last.length > 0 && local("last", last));
+    return hcl`${config}.machine_configuration`;
   }
 
   private assemble(machine: MachineSettings): PatchLayers {
     return assemblePatches(this.props, machine, this.props);
   }
 
-  private config(id: string, role: string, type: string, ownPatches: string): DataTalosMachineConfiguration {
+  /** `before` and `after` are the machine's own patches, on either side of the user's patches for its role. */
+  private config(
+    id: string,
+    role: string,
+    type: string,
+    before: string,
+    after: string | false,
+  ): DataTalosMachineConfiguration {
     const { settings } = this;
-    const last = this.secretPatches ?? [];
+    const secret = this.secretPatches ?? [];
+    const last = after ? hcl`${after}, ${secret}` : secret;
     return this.dataSource(
       id,
       type,
-      hcl`concat(${settings}.patches[${role}], ${ownPatches}, ${settings}.user_patches[${role}], ${last})`,
+      hcl`concat(${settings}.patches[${role}], ${before}, ${settings}.user_patches[${role}], ${last})`,
     );
   }
 
@@ -184,11 +244,11 @@ export class TalosConfigs extends Construct {
     });
   }
 
-  /** Posts a schematic with extensions to the Image Factory, which serves only posted ones. Sidero's own is there. */
-  private postSchematic(extensions: readonly string[] = []): void {
-    const name = `schematic_${schematicId({ extensions }).slice(0, 8)}`;
-    if (extensions.length === 0 || this.node.tryFindChild(name)) return;
-    this.schematics.push(new TalosImageFactorySchematic(this, name, { schematic: schematicYaml({ extensions }) }));
+  /** Posts a schematic to the Image Factory, which serves only posted ones. Sidero's own is there. */
+  private postSchematic(schematic: Schematic): void {
+    const name = `schematic_${schematicId(schematic).slice(0, 8)}`;
+    if (isPlain(schematic) || this.node.tryFindChild(name)) return;
+    this.schematics.push(new TalosImageFactorySchematic(this, name, { schematic: literal(schematicYaml(schematic)) }));
   }
 }
 

@@ -1,5 +1,6 @@
 import { networkOf } from "../../core/cidr";
 import type { NodeRole } from "../../core/nodes";
+import { valueAt } from "../../core/problems";
 import type { ConfigPatch } from "./config-patch";
 import { dnsServersOf, normalMac, type BondMode, type Lan, type LanNode, type ManagementLink } from "./lan";
 
@@ -63,4 +64,15 @@ export function networkPatches(hostname: string, node: NodeLinks, lan: Lan): Con
     },
   ];
   return patches.filter((patch): patch is ConfigPatch => Boolean(patch));
+}
+
+const SOURCES: Readonly<Record<string, string>> = {
+  HostnameConfig: "the node's name",
+  ResolverConfig: "dns_servers",
+  Layer2VIPConfig: "vip",
+};
+
+/** Names the variables that decide one of the patches of `networkPatches`. */
+export function networkSource(patch: ConfigPatch): string {
+  return SOURCES[String(valueAt(patch, ["kind"]))] ?? "the node's address, gateway, vip and vlan_id";
 }

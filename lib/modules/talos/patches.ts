@@ -26,6 +26,15 @@ export function schedulingPatch(labels: Readonly<Record<string, string>>, taints
   };
 }
 
+/** Sets a control plane's labels and taints, which Talos keeps up to date with an administrator's permissions. */
+export function controlPlaneSchedulingPatch(
+  labels: Readonly<Record<string, string>>,
+  taints: readonly Taint[],
+): ConfigPatch {
+  const nodeTaints = Object.fromEntries(taints.map(({ key, value = "", effect }) => [key, `${value}:${effect}`]));
+  return { machine: { nodeLabels: labels, ...(taints.length > 0 && { nodeTaints }) } };
+}
+
 /** Formats the disk that the CEL expression `match` selects, and mounts it at /var/mnt/data. */
 export function dataVolumePatch(match: string): ConfigPatch {
   return {
@@ -55,17 +64,31 @@ export function installDiskPatch(disk: Disk): ConfigPatch {
   };
 }
 
+/** The one file outside /var that a config may create. Talos merges it into containerd's configuration. */
+export const CRI_CUSTOMIZATION = "/etc/cri/conf.d/20-customization.part";
+
+export const NVIDIA_RUNTIME = {
+  table: '[plugins."io.containerd.cri.v1.runtime".containerd]',
+  setting: 'default_runtime_name = "nvidia"',
+};
+
+/** With this admission plugin, a pod that asks for a GPU tolerates a GPU node's taint. */
+export const GPU_ADMISSION_PLUGIN = "ExtendedResourceToleration";
+
+export function admissionPluginsPatch(plugins: readonly string[]): ConfigPatch {
+  return { cluster: { apiServer: { extraArgs: { "enable-admission-plugins": plugins.join(",") } } } };
+}
+
+/** Sets whether CoreDNS sends its queries for outside names to Talos's resolver on the host. */
+export function dnsForwardingPatch(forwardKubeDNSToHost: boolean): ConfigPatch {
+  return { machine: { features: { hostDNS: { forwardKubeDNSToHost } } } };
+}
+
 /** Loads the driver, and makes NVIDIA's runtime the default, so that a pod needs no runtime class. */
 export const GPU_PATCH: ConfigPatch = {
   machine: {
     kernel: { modules: ["nvidia", "nvidia_uvm", "nvidia_drm", "nvidia_modeset"].map((name) => ({ name })) },
     sysctls: { "net.core.bpf_jit_harden": "1" },
-    files: [
-      {
-        op: "create",
-        path: "/etc/cri/conf.d/20-customization.part",
-        content: '[plugins."io.containerd.cri.v1.runtime".containerd]\ndefault_runtime_name = "nvidia"\n',
-      },
-    ],
+    files: [{ op: "create", path: CRI_CUSTOMIZATION, content: `${NVIDIA_RUNTIME.table}\n${NVIDIA_RUNTIME.setting}\n` }],
   },
 };

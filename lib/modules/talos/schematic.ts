@@ -9,10 +9,12 @@ export interface TalosImage {
   readonly talosVersion: string;
   /** Official system extensions. @default none */
   readonly extensions?: readonly string[];
+  /** Further arguments of the kernel. One that begins with `-` removes an argument of Talos's. @default none */
+  readonly kernelArgs?: readonly string[];
 }
 
-function imagePath({ talosVersion, extensions }: TalosImage): string {
-  return `${schematicId({ extensions })}/v${bareVersion(talosVersion)}`;
+function imagePath(image: TalosImage): string {
+  return `${schematicId(image)}/v${bareVersion(image.talosVersion)}`;
 }
 
 /** Returns the Image Factory URL of a boot file, such as `metal-amd64.iso`. */
@@ -32,10 +34,21 @@ export const extensionRule = patternRule(
   'not an official extension; write its full name with no version, as in "siderolabs/iscsi-tools"',
 );
 
+/** The pattern leaves out what GRUB, iPXE or YAML would read as syntax. */
+export const kernelArgRule = patternRule(
+  /^(?!(y|n|yes|no|on|off|true|false|null)$)-?[a-z_][\w.-]*(=[\w.,:=+@/%~^!*?[\]()-]*)?$/i,
+  'not one kernel argument; write each on its own, with no spaces or quotes, as in "intel_iommu=on"',
+);
+
 /** The additions that an Image Factory image makes to plain Talos. */
 export interface Schematic {
   readonly extensions?: readonly string[];
   readonly kernelArgs?: readonly string[];
+}
+
+/** Returns whether an image is plain Talos, whose schematic every Image Factory knows. */
+export function isPlain({ extensions = [], kernelArgs = [] }: Schematic): boolean {
+  return extensions.length + kernelArgs.length === 0;
 }
 
 /** Returns the schematic exactly as the Image Factory serialises it, since its id is the hash of this text. */
@@ -44,7 +57,7 @@ export function schematicYaml({ extensions = [], kernelArgs = [] }: Schematic): 
     ...(kernelArgs.length > 0 && { extraKernelArgs: kernelArgs }),
     ...(extensions.length > 0 && { systemExtensions: { officialExtensions: sortedUnique(extensions) } }),
   };
-  return stringify({ customization }, { indent: 4, lineWidth: 0 });
+  return stringify({ customization }, { indent: 4, lineWidth: 0, singleQuote: true });
 }
 
 export function schematicId(schematic: Schematic): string {
@@ -58,20 +71,18 @@ export type TalosPlatform = "aws" | "nocloud" | "metal";
 export const SIDERO_AMI_EXTENSION = "siderolabs/ecr-credential-provider";
 
 /**
- * Returns the id of the schematic that an upgrade installs on a node that lists `extensions`. On AWS a node that lists
- * none boots Sidero's AMI, and must keep that image's extension.
+ * Returns the id of the schematic that an upgrade installs. On AWS a node with a plain image boots Sidero's AMI, and
+ * must keep that image's extension.
  */
-export function upgradeSchematicId(platform: TalosPlatform, extensions: readonly string[]): string {
-  return schematicId({
-    extensions: platform === "aws" && extensions.length === 0 ? [SIDERO_AMI_EXTENSION] : extensions,
-  });
+export function upgradeSchematicId(platform: TalosPlatform, schematic: Schematic): string {
+  return schematicId(platform === "aws" && isPlain(schematic) ? { extensions: [SIDERO_AMI_EXTENSION] } : schematic);
 }
 
 export function installerImage(platform: TalosPlatform, id: string, talosVersion: string): string {
   return `${IMAGE_FACTORY_HOST}/${platform}-installer/${id}:v${bareVersion(talosVersion)}`;
 }
 
-/** Returns the image that `talosctl upgrade` installs on a node with these extensions. */
-export function upgradeImage(platform: TalosPlatform, { talosVersion, extensions = [] }: TalosImage): string {
-  return installerImage(platform, upgradeSchematicId(platform, extensions), talosVersion);
+/** Returns the image that `talosctl upgrade` installs on a node with this image. */
+export function upgradeImage(platform: TalosPlatform, image: TalosImage): string {
+  return installerImage(platform, upgradeSchematicId(platform, image), image.talosVersion);
 }

@@ -9,6 +9,7 @@ import { upgradeImage, type TalosPlatform } from "./schematic";
 export interface TalconfigMachine {
   readonly patches: readonly ConfigPatch[];
   readonly extensions: readonly string[];
+  readonly kernelArgs?: readonly string[];
 }
 
 /** A cluster of machines that boot a disk image. The endpoint, the names and the addresses may be tokens. */
@@ -36,7 +37,7 @@ function verbatim(patches: readonly ConfigPatch[]): string[] {
 
 /** Returns talhelper's talconfig.yaml as a Terraform template. A pool appears as one worker, named `<pool>.pool`. */
 export function talconfigYaml(config: Talconfig): string {
-  const entry = (hostname: string, ipAddress: string, { patches, extensions }: TalconfigMachine): object => ({
+  const entry = (hostname: string, ipAddress: string, { patches, ...image }: TalconfigMachine): object => ({
     hostname,
     ipAddress,
     // The platform names the node, and a cloud controller finds it by that name.
@@ -44,7 +45,7 @@ export function talconfigYaml(config: Talconfig): string {
     // talhelper requires an install disk, although Talos is already on the disk.
     installDisk: "/dev/xvda",
     // The image's tag is removed, because talhelper adds it.
-    talosImageURL: upgradeImage(config.platform, { talosVersion: config.talosVersion, extensions }).split(":")[0],
+    talosImageURL: upgradeImage(config.platform, { ...image, talosVersion: config.talosVersion }).split(":")[0],
     ...(patches.length > 0 && { patches: verbatim(patches) }),
   });
   const nodes = sortedEntries(config.nodes).map(([name, node]) => ({

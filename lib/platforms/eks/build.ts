@@ -18,6 +18,7 @@ import { AddonSequence } from "../../modules/addons/sequence";
 import { ManagedAddon, type ManagedAddonProps } from "../../modules/aws/eks/addons";
 import { EksCluster } from "../../modules/aws/eks/cluster";
 import { ManagedNodeGroup } from "../../modules/aws/eks/node-group";
+import { reservedInterfaces } from "../../modules/aws/eks/pod-limits";
 import { EksNodeRole, PodRole } from "../../modules/aws/eks/roles";
 import { EBS_CSI_POLICIES, isPrivateRange, SYSTEM_POOL, type EksAddonName } from "../../modules/aws/eks/rules";
 import { vpcFor } from "../../modules/aws/network";
@@ -124,7 +125,12 @@ export class EksStack extends EnvironmentStack {
       permissions,
       vpcId: vpc.vpcId,
       groups: Object.values(this.nodeGroups).map((group) => group.autoscalerTags),
-      karpenter: nodeRole && { clusterEndpoint: cluster.resource.endpoint, nodeRole, access: nodeRole.admit() },
+      karpenter: nodeRole && {
+        clusterEndpoint: cluster.resource.endpoint,
+        nodeRole,
+        access: nodeRole.admit(),
+        reservedInterfaces: reservedInterfaces(spec.eksAddons["vpc-cni"]?.values),
+      },
     };
     const host = { scope: this, sequence, placement: { nodeSelector: ON_SYSTEM_NODES }, aws };
     const provided = installAddons(spec, host, "network", "nodes", "controllers");
@@ -135,6 +141,7 @@ export class EksStack extends EnvironmentStack {
         securityGroupId: cluster.securityGroupId,
         instanceProfileName: nodeRole.instanceProfile().name,
         avoidUnfitTypes: this.hasDefaults(2),
+        followsImpliedMaxPods: this.hasDefaults(2),
         dependsOn: [...provided, ...sequence.installed],
       });
     installAddons(spec, host, "workloads");

@@ -1,8 +1,9 @@
 import { overlaps } from "../../core/cidr";
-import { given, problem, under, warning, type Problem } from "../../core/problems";
+import { eachEntry, given, problem, under, warning, type Problem } from "../../core/problems";
 import { autoNodesProblems } from "../../features/auto-nodes/checks";
 import { adminRangeWarnings, awsProblems } from "../../features/aws/checks";
 import { clusterProblems, releaseProblems } from "../../features/cluster/checks";
+import { delegatesPrefixes } from "../../modules/aws/eks/pod-limits";
 import { eksAdminRangesRule, eksZonesRule, managedGroupProblems, SYSTEM_POOL } from "../../modules/aws/eks/rules";
 import { addressesPerZone } from "../../modules/aws/rules/network";
 import type { EksSpec } from "./resolve";
@@ -37,6 +38,14 @@ export function eksProblems(spec: EksSpec): Problem[] {
     ...warning(
       ["systemNodes", "minSize"],
       systemNodes.minSize === 1 && "DNS and the autoscaler stop while the one node is down; use 2 or more",
+    ),
+    ...eachEntry(["pools"], spec.pools, ({ maxPods }) =>
+      warning(
+        ["maxPods"],
+        maxPods !== undefined &&
+          !delegatesPrefixes(spec.eksAddons["vpc-cni"]?.values) &&
+          "pods beyond an instance's addresses never start; keep this within them, or set ENABLE_PREFIX_DELEGATION in the vpc-cni add-on's env",
+      ),
     ),
     ...releaseProblems(spec, [SYSTEM_POOL]),
     ...(autoNodes ? autoNodesProblems(spec, autoNodes) : []),

@@ -3,6 +3,7 @@ import { resolveAutoNodes, type AutoNodesSpec } from "../../features/auto-nodes/
 import { resolveAws } from "../../features/aws/resolve";
 import { resolveCluster } from "../../features/cluster/resolve";
 import { resolvePools } from "../../features/pools/resolve";
+import { delegatesPrefixes, PREFIX_MAX_PODS } from "../../modules/aws/eks/pod-limits";
 import type { EBS_CSI_POLICIES, EksAddonOverrides } from "../../modules/aws/eks/rules";
 import type { WorkerPool } from "../../modules/pools/pool";
 import type { AwsClusterSpec, PoolSpec } from "../../spec/cluster";
@@ -24,9 +25,13 @@ export interface EksSpec extends AwsClusterSpec {
 export function resolveEks(v: Setting<EksVariables>, stackName: string): EksSpec {
   const aws = resolveAws(v);
   const system = v.at("system_nodes");
+  const hasPrefixes = delegatesPrefixes(v.value.eks_addons["vpc-cni"]?.values);
   const cluster = v.resolve({
     ...resolveCluster(v, stackName, aws),
-    ...resolvePools(v, { rootVolumeSizeGiB: v.at("root_volume_size") }),
+    ...resolvePools(v, {
+      rootVolumeSizeGiB: v.at("root_volume_size"),
+      impliedMaxPods: ({ max_pods }) => (hasPrefixes && max_pods === undefined ? PREFIX_MAX_PODS : undefined),
+    }),
     ...v.pick("service_cidr", "admin_role_arns", "log_retention_days", "eks_addons", "ebs_csi_volumes"),
     hosting: EKS,
     aws,

@@ -1,11 +1,12 @@
 import { interfaceAddressRule, networkOf } from "../../core/cidr";
 import { sortedUnique } from "../../core/collections";
-import { under, type Problem } from "../../core/problems";
+import { problem, under, type Problem } from "../../core/problems";
 import { siteRangeProblems } from "../../features/bursting/checks";
 import { onPremisesProblems } from "../../features/on-premises/checks";
+import { allPatches, patchedConfigProblems } from "../../features/talos/patch-checks";
 import { inventoryProblems } from "../../modules/metal/inventory";
-import { patchProblems } from "../../modules/talos/assembler";
 import { valuesAt, type ConfigPatch } from "../../modules/talos/config-patch";
+import { metalMachines } from "./machines";
 import type { MetalSpec } from "./resolve";
 
 /** Rejects a patch that selects the install disk. User patches apply last, so it would override `install_disk`. */
@@ -24,6 +25,7 @@ export function metalProblems(spec: MetalSpec): Problem[] {
     ...onPremisesProblems(spec),
     ...under(["inventory"], inventoryProblems(spec.inventory)),
     ...sortedUnique(managementSubnets).flatMap((cidr) => siteRangeProblems(spec, cidr, "the management network")),
-    ...under(["talos"], patchProblems(spec.talos, installDiskRule)),
+    ...allPatches(spec).flatMap(({ patch, path }) => problem(path, path[0] !== "pools" && installDiskRule(patch))),
+    ...patchedConfigProblems(spec, () => metalMachines(spec)),
   ];
 }

@@ -4,6 +4,7 @@ import { onPremisesLayout } from "../../features/on-premises/layout";
 import type { Platform } from "../platform";
 import { MetalStack } from "./build";
 import { metalProblems } from "./checks";
+import { metalMachines } from "./machines";
 import { resolveMetal, type MetalSpec } from "./resolve";
 import { metalVariables } from "./variables";
 
@@ -13,6 +14,7 @@ export const metal: Platform<typeof metalVariables, MetalSpec> = {
   conflicts: burstConflicts,
   resolve: resolveMetal,
   check: metalProblems,
+  machines: metalMachines,
   claims: (spec) => [
     ...Object.values(spec.inventory.nodes)
       .flatMap((node) => node.macAddresses)

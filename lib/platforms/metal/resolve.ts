@@ -1,5 +1,6 @@
 import { withAddons } from "../../features/addons/resolve";
 import { lanFields, resolveOnPremises, type OnPremisesSpec } from "../../features/on-premises/resolve";
+import { talosNodeFields } from "../../features/talos/resolve";
 import type { Inventory } from "../../modules/metal/inventory";
 import type { Disk } from "../../modules/talos/disks";
 import type { Setting } from "../../spec/setting";
@@ -17,6 +18,7 @@ export function resolveMetal(v: Setting<MetalVariables>, stackName: string): Met
   const nodes = v.at("nodes").each((node) =>
     node.resolve({
       ...node.pick("role", "address", "mac_addresses", "bond_mode", "ipmi_address", "maintenance_address"),
+      ...talosNodeFields(node),
       installDisk: node.at("install_disk").ifSet(resolveDisk).or(""),
       dataDisk: node.at("data_disk").ifSet(resolveDisk),
       hasDataVolume: node.value.data_disk !== undefined,

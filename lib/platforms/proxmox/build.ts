@@ -1,14 +1,12 @@
 import { TerraformVariable } from "cdktf";
 import type { Construct } from "constructs";
-import { mapValues } from "../../core/collections";
 import { OnPremisesStack } from "../../features/on-premises/build";
-import { vmMacAddress } from "../../modules/proxmox/rules";
 import { ProxmoxVms } from "../../modules/proxmox/vms";
 import type { TalosCluster } from "../../modules/talos/cluster";
-import { anyDiskOfSize } from "../../modules/talos/patches";
 import { withCurrentSpec, type ResolvedEnvironment } from "../../spec/environment";
 import { hcl } from "../../terraform/expressions";
 import { ProxmoxProvider } from "../../terraform/providers/proxmox";
+import { proxmoxNodes } from "./machines";
 import { resolveProxmox, type ProxmoxSpec } from "./resolve";
 import type { ProxmoxVariables } from "./variables";
 
@@ -20,19 +18,14 @@ export class ProxmoxStack extends OnPremisesStack {
   constructor(scope: Construct, given: ResolvedEnvironment<string, ProxmoxVariables, ProxmoxSpec>) {
     const environment = withCurrentSpec(given, resolveProxmox);
     const { proxmox, identity, talos } = environment.spec;
-    const nodes = mapValues(proxmox.nodes, ({ role, address, dataVolumeSizeGiB }) => ({
-      role,
-      address,
-      macAddresses: [vmMacAddress(address)],
-      disks: { dataDisk: anyDiskOfSize([dataVolumeSizeGiB]) },
-    }));
-    super(scope, environment, "nocloud", nodes);
+    super(scope, environment, "nocloud", proxmoxNodes(environment.spec));
     this.addProvider(proxmox);
     this.vms = new ProxmoxVms(this, "vms", {
       ...proxmox,
       clusterName: identity.clusterName,
       talosVersion: talos.talosVersion,
       extensions: talos.extensions,
+      kernelArgs: talos.kernelArgs,
       notes: this.notes,
       strict: this.hasDefaults(2),
       dependsOn: [...this.configs.schematics],

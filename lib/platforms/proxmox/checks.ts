@@ -1,13 +1,21 @@
 import { isExampleHost } from "../../core/names";
 import { under, warning, type Problem } from "../../core/problems";
 import { onPremisesProblems } from "../../features/on-premises/checks";
+import { patchedConfigProblems } from "../../features/talos/patch-checks";
 import { proxmoxProblems } from "../../modules/proxmox/rules";
+import { proxmoxMachines } from "./machines";
 import type { ProxmoxSpec } from "./resolve";
 
 export function proxmoxClusterProblems(spec: ProxmoxSpec): Problem[] {
   const { endpoint, insecure } = spec.proxmox;
   const ofProxmox = [
     ...proxmoxProblems(spec.proxmox),
+    ...warning(
+      ["templateVmId"],
+      spec.proxmox.templateVmId !== undefined &&
+        spec.talos.kernelArgs.length > 0 &&
+        "a clone boots its template's kernel arguments, and gets kernel_args only at its first upgrade; make the template from an image that has them",
+    ),
     ...warning(
       ["endpoint"],
       isExampleHost(endpoint.split(/[:/]+/)[1] ?? "") && "this is an example name; use your own host's",
@@ -17,5 +25,9 @@ export function proxmoxClusterProblems(spec: ProxmoxSpec): Problem[] {
       insecure && "the API token goes to whoever answers; trust the host's certificate authority instead",
     ),
   ];
-  return [...onPremisesProblems(spec), ...under(["proxmox"], ofProxmox)];
+  return [
+    ...onPremisesProblems(spec),
+    ...under(["proxmox"], ofProxmox),
+    ...patchedConfigProblems(spec, () => proxmoxMachines(spec)),
+  ];
 }

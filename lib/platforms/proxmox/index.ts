@@ -7,6 +7,7 @@ import type { Layout } from "../../spec/layout";
 import type { Platform } from "../platform";
 import { ProxmoxStack } from "./build";
 import { proxmoxClusterProblems } from "./checks";
+import { proxmoxMachines } from "./machines";
 import { resolveProxmox, type ProxmoxSpec } from "./resolve";
 import { proxmoxVariables } from "./variables";
 
@@ -46,6 +47,7 @@ export const proxmox: Platform<typeof proxmoxVariables, ProxmoxSpec> = {
   conflicts: burstConflicts,
   resolve: resolveProxmox,
   check: proxmoxClusterProblems,
+  machines: proxmoxMachines,
   claims,
   layout,
   build: (scope, environment) => new ProxmoxStack(scope, environment),

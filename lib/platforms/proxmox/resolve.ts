@@ -1,6 +1,7 @@
 import type { Nodes } from "../../core/nodes";
 import { withAddons } from "../../features/addons/resolve";
 import { lanFields, resolveOnPremises, type OnPremisesSpec } from "../../features/on-premises/resolve";
+import { talosNodeFields } from "../../features/talos/resolve";
 import type { ProxmoxNode, ProxmoxSite } from "../../modules/proxmox/rules";
 import type { FixedNode } from "../../spec/cluster";
 import type { Setting } from "../../spec/setting";
@@ -23,7 +24,8 @@ export function resolveProxmox(v: Setting<ProxmoxVariables>, stackName: string):
     const role = node.value.role === "worker" ? "worker" : "control_plane";
     const dataVolumeSizeGiB = node.at("data_volume_size").or(v.at(`${role}_volume_size`));
     return node.resolve({
-      ...node.pick("role", "address", "vm_id", "datastore_id", "data_datastore_id"),
+      ...node.pick("role", "address", "vm_id", "mac_address", "datastore_id", "data_datastore_id"),
+      ...talosNodeFields(node),
       host: node.at("proxmox_node").or(v.at("proxmox_node")),
       cores: node.at("cores").or(v.at(`${role}_cores`)),
       memoryMiB: node.at("memory_mb").or(v.at(`${role}_memory_mb`)),

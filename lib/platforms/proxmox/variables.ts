@@ -10,10 +10,14 @@ import {
   rootDiskRule,
   VM_DEFAULTS,
 } from "../../modules/proxmox/rules";
+import { normalMac } from "../../modules/talos/lan";
 
 const nodeSettings = {
   ...onPremisesNodeSettings,
   vm_id: number().describe("The VM's id, from 100 up."),
+  mac_address: text(undefined, normalMac)
+    .optional()
+    .describe("The VM's MAC address. Defaults to one that is derived from `address`."),
   proxmox_node: text().optional().describe("The VM's host. Defaults to the cluster's `proxmox_node`."),
   datastore_id: text().optional().describe("Defaults to the cluster's `datastore_id`."),
   data_datastore_id: text().optional().describe("Defaults to the cluster's `data_datastore_id`."),

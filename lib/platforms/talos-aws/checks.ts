@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { EVERYWHERE } from "../../core/cidr";
 import { isExampleHost } from "../../core/names";
 import { namesWithRole, NODE_ROLES, nodeNameProblems, type NodeRole } from "../../core/nodes";
@@ -6,13 +7,14 @@ import { adminRangeWarnings, awsProblems, talosVpcProblems } from "../../feature
 import { clusterProblems } from "../../features/cluster/checks";
 import { userDataProblems } from "../../features/images/checks";
 import { talosProblems } from "../../features/talos/checks";
+import { allPatches, patchedConfigProblems } from "../../features/talos/patch-checks";
 import { talosInstanceTypeRule } from "../../modules/aws/rules/instance-types";
 import { healthCheckProblems, nodePortProblems } from "../../modules/aws/rules/load-balancer";
 import { adminRangeCountRule } from "../../modules/aws/rules/network";
 import { listedZoneRule } from "../../modules/aws/rules/regions";
 import { metadataTagKeyRule } from "../../modules/aws/rules/tags";
 import { CONTROL_PLANES, omniPatchRule } from "../../modules/omni/rules";
-import { patchProblems } from "../../modules/talos/assembler";
+import { talosAwsMachines } from "./machines";
 import type { TalosAwsSpec } from "./resolve";
 
 /** The name of Omni's machine set for the workers that are in no pool. */
@@ -91,6 +93,22 @@ function sharedVolumeAdvice({ nodes }: TalosAwsSpec, role: NodeRole): string | f
   );
 }
 
+/** Omni configures a machine set as a whole, and which machine is which node is not known until it joins. */
+function sharedSettingProblems({ nodes }: TalosAwsSpec, role: NodeRole): Problem[] {
+  const [first = "", ...others] = namesWithRole(nodes, role);
+  const valueOf = (name: string, setting: "labels" | "taints" | "patches"): unknown =>
+    Object.entries(nodes[name]?.[setting] ?? {});
+  return (["labels", "taints", "patches"] as const).flatMap((setting) => {
+    const other = others.find((name) => !isDeepStrictEqual(valueOf(name, setting), valueOf(first, setting)));
+    const fix = role === "worker" ? ", or use a pool whose min_size is its max_size" : "";
+    return problem(
+      ["nodes", other ?? "", setting],
+      other &&
+        `in Omni a role's nodes share their config, and ${first} has other ${setting}; give all of them the same${fix}`,
+    );
+  });
+}
+
 function omniProblems(spec: TalosAwsSpec): Problem[] {
   const { omniEndpoint: endpoint, identity, pools } = spec;
   return [
@@ -103,7 +121,8 @@ function omniProblems(spec: TalosAwsSpec): Problem[] {
       "Omni needs instance tags in the metadata service, and EC2 then rejects Karpenter's tag keys",
     ),
     ...Object.keys(identity.tags ?? {}).flatMap((key) => problem(["identity", "tags", key], metadataTagKeyRule(key))),
-    ...under(["talos"], patchProblems(spec.talos, omniPatchRule)),
+    ...allPatches(spec).flatMap(({ patch, path }) => problem(path, omniPatchRule(patch))),
+    ...NODE_ROLES.flatMap((role) => sharedSettingProblems(spec, role)),
     ...[CONTROL_PLANES, FIXED_WORKERS].flatMap((name) =>
       problem(["pools", name], name in pools && "fixed nodes have this name in Omni; choose another"),
     ),
@@ -147,6 +166,7 @@ export function talosAwsProblems(spec: TalosAwsSpec): Problem[] {
     ...awsProblems(spec),
     ...given(["talos_management"], BY_MANAGEMENT[spec.management](spec)),
     ...nodeProblems(spec),
+    ...patchedConfigProblems(spec, () => talosAwsMachines(spec)),
     ...talosVpcProblems(spec),
   ];
 }

@@ -6,6 +6,7 @@ import { OmniAwsStack } from "./build/omni";
 import { TalosAwsStack } from "./build/terraform";
 import { talosAwsProblems } from "./checks";
 import { talosAwsLayout } from "./layout";
+import { talosAwsMachines } from "./machines";
 import { resolveTalosAws, type TalosAwsSpec } from "./resolve";
 import { talosAwsConflicts, talosAwsVariables } from "./variables";
 
@@ -26,6 +27,7 @@ export const talosAws: Platform<typeof talosAwsVariables, TalosAwsSpec> = {
   conflicts: talosAwsConflicts,
   resolve: resolveTalosAws,
   check: talosAwsProblems,
+  machines: talosAwsMachines,
   claims,
   layout: talosAwsLayout,
   build(scope, given) {

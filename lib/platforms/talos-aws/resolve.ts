@@ -5,18 +5,17 @@ import { resolveAws } from "../../features/aws/resolve";
 import { resolveCluster } from "../../features/cluster/resolve";
 import { resolveImages } from "../../features/images/resolve";
 import { resolvePools } from "../../features/pools/resolve";
-import { resolveTalos } from "../../features/talos/resolve";
+import { patchedMaxPods, resolveTalos, talosNodeFields } from "../../features/talos/resolve";
 import type { HealthCheck } from "../../modules/aws/rules/load-balancer";
 import type { AwsNode } from "../../modules/aws/rules/nodes";
-import type { AwsSpec, TalosClusterSpec } from "../../spec/cluster";
+import type { AwsSpec, FixedNode, TalosClusterSpec } from "../../spec/cluster";
 import type { Setting } from "../../spec/setting";
 import { TALOS_ON_AWS, type nodeSettings, type TalosAwsVariables } from "./variables";
 
-export interface Ec2Node extends AwsNode {
+export interface Ec2Node extends AwsNode, FixedNode {
   readonly instanceType: string;
   readonly rootVolumeSizeGiB: number;
   readonly dataVolumeSizeGiB: number;
-  readonly hasDataVolume: boolean;
 }
 
 export interface TalosAwsSpec extends TalosClusterSpec {
@@ -40,6 +39,7 @@ function resolveNodes(v: Setting<TalosAwsVariables>): Setting<Nodes<Ec2Node>> {
       const dataVolumeSizeGiB = node.at("data_volume_size").or(v.at(`${role}_volume_size`));
       return node.resolve({
         ...node.pick("role", "availability_zone"),
+        ...talosNodeFields(node),
         instanceType: node.at("instance_type").or(v.at(`${role}_instance_type`)),
         amiId: node.at("talos_ami"),
         rootVolumeSizeGiB: node.at("root_volume_size").or(v.at("root_volume_size")),
@@ -58,7 +58,10 @@ export function resolveTalosAws(v: Setting<TalosAwsVariables>, stackName: string
     count("control-plane", "control_plane_count"),
     count("worker", "worker_count"),
   ];
-  const scaling = resolvePools(v, { rootVolumeSizeGiB: v.at("root_volume_size") });
+  const scaling = resolvePools(v, {
+    rootVolumeSizeGiB: v.at("root_volume_size"),
+    impliedMaxPods: patchedMaxPods(v.value),
+  });
   const scheduleOnControlPlanes = fixedWorkerCount.value + Object.keys(scaling.pools.value).length === 0;
   const talos = resolveTalos(v, { controlPlaneCount, scheduleOnControlPlanes });
   const cluster = v.resolve({

@@ -5,7 +5,13 @@ import { addonVariables } from "../../features/addons/variables";
 import { awsConflicts, awsVariables } from "../../features/aws/variables";
 import { commonVariables } from "../../features/cluster/variables";
 import { autoscalerVariable, poolConflicts, poolSettings, poolVariables } from "../../features/pools/variables";
-import { allowQuorumLoss, extensions, talosVariables } from "../../features/talos/variables";
+import {
+  allowQuorumLoss,
+  extensions,
+  talosNodeSettings,
+  talosPoolSettings,
+  talosVariables,
+} from "../../features/talos/variables";
 import { idRule } from "../../modules/aws/rules/ids";
 import { talosInstanceTypeRule } from "../../modules/aws/rules/instance-types";
 import { DEFAULT_INSTANCE_TYPES } from "../../modules/aws/rules/nodes";
@@ -25,6 +31,7 @@ export const nodeSettings = {
   talos_ami: amiId.optional().describe("The node's own image."),
   root_volume_size: number().optional().describe("In GiB. Defaults to the cluster's `root_volume_size`."),
   data_volume_size: number(dataVolumeRule).optional().describe("In GiB, or 0 for none. Defaults to the role's size."),
+  ...talosNodeSettings,
 };
 
 export const talosAwsVariables = {
@@ -65,6 +72,7 @@ export const talosAwsVariables = {
   allow_quorum_loss: allowQuorumLoss,
   ...poolVariables({
     ...poolSettings,
+    ...talosPoolSettings,
     talos_ami: amiId.optional().describe("The pool's own image."),
     talos_extensions: extensions.optional().describe("The extensions in the pool's image, in place of the cluster's."),
   }),

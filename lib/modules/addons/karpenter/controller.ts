@@ -28,6 +28,8 @@ export interface KarpenterProps extends ControllerProps {
   readonly interruptionQueueName?: string;
   /** Whether EKS runs the control plane. @default false */
   readonly eks?: boolean;
+  /** The number of a node's network interfaces that hold no pods, which lowers its limit on pods. @default 0 */
+  readonly reservedInterfaces?: number;
 }
 
 /** The host network ports. The chart's default metrics port, 8080, is taken by the load balancer controller. */
@@ -52,6 +54,7 @@ export class Karpenter extends HelmChart {
         clusterEndpoint: props.clusterEndpoint,
         eksControlPlane: props.eks ?? false,
         interruptionQueue: props.interruptionQueueName ?? "",
+        ...(props.reservedInterfaces && { reservedENIs: String(props.reservedInterfaces) }),
       },
       controller: {
         env: [{ name: "AWS_REGION", value: props.region }],
@@ -109,7 +112,7 @@ export const karpenter: AddonDefinition = {
   /** Grants the policy here instead of through `permissions`, because it refers to the queue and the node role. */
   install({ scope, cluster, aws, add }) {
     if (!aws.karpenter) throw new Error("This stack has no role for Karpenter's nodes");
-    const { clusterEndpoint, nodeRole, access = [] } = aws.karpenter;
+    const { clusterEndpoint, nodeRole, access = [], reservedInterfaces } = aws.karpenter;
     const { queue, queueName, delivery } = new InterruptionQueue(scope, "interruptions", cluster.identity);
     const controller = { ...aws.controller, eks: cluster.hosting.system === "eks" };
     const { credentials, policies, bindings } = aws.permissions.grant({
@@ -120,7 +123,12 @@ export const karpenter: AddonDefinition = {
     // These dependencies have their own resource, so the pools wait for them even if the user installs Karpenter.
     const dependsOn = [policies, nodeRole.attachments, delivery, bindings, access].flat();
     const provided = new TerraformData(scope, "karpenter_provided", {}, { dependsOn });
-    const settings = { clusterEndpoint, nodeCount: cluster.controllerNodeCount, interruptionQueueName: queueName };
+    const settings = {
+      clusterEndpoint,
+      reservedInterfaces,
+      nodeCount: cluster.controllerNodeCount,
+      interruptionQueueName: queueName,
+    };
     add(
       (props) => new Karpenter(scope, "karpenter", { ...props, ...controller, ...credentials, ...settings }),
       [provided],

@@ -10,20 +10,20 @@ import { eksInstanceTypeRule, eksRootVolumeRule } from "../../aws/eks/rules";
 import { METADATA_OPTIONS } from "../../aws/launch-checks";
 import { groupZoneProblems } from "../../aws/rules/groups";
 import { ROOT_DEVICE_NAME } from "../../aws/rules/images";
+import { poolArchitectures } from "../../aws/rules/instance-choice";
 import { ec2Architecture, talosInstanceTypeRule } from "../../aws/rules/instance-types";
 import {
   durationSeconds,
   karpenterPoolProblems,
   karpenterTagProblems,
   karpenterTags,
-  poolArchitecture,
   type KarpenterPool,
 } from "../../aws/rules/karpenter";
 import type { ClusterIdentity } from "../../aws/rules/tags";
 import { fitsUserData } from "../../aws/rules/user-data";
 import { DEFAULT_ROOT_VOLUME_GIB, rootVolumeRule } from "../../aws/rules/volumes";
 import { AMD_GPU_FAMILY, strayCategories } from "../../pools/gpu";
-import { poolLabels } from "../../pools/pool";
+import { podLimit, poolLabels } from "../../pools/pool";
 import { MAX_PODS, TALOS_RESERVED } from "../../talos/kubelet";
 import { KubernetesObjects, type KubernetesObject } from "../objects";
 
@@ -36,6 +36,8 @@ export interface TalosBoot {
   readonly rootSizeGiB: number | string;
   /** A worker config that registers with `UNREGISTERED_TAINT`. */
   readonly machineConfig: string;
+  /** For a pool of both architectures, the arm64 image. The fields above then describe the amd64 one. */
+  readonly otherImage?: Omit<TalosBoot, "machineConfig" | "otherImage">;
 }
 
 export interface KarpenterNodePoolProps extends KarpenterPool, ClusterIdentity, Dependent {
@@ -52,6 +54,11 @@ export interface KarpenterNodePoolProps extends KarpenterPool, ClusterIdentity, 
    * @default false
    */
   readonly avoidUnfitTypes?: boolean | string;
+  /**
+   * Whether Karpenter is told `impliedMaxPods`. The value may be a token. Turning it on replaces the pool's nodes.
+   * @default true
+   */
+  readonly followsImpliedMaxPods?: boolean | string;
 }
 
 const DEFAULT_DRAIN = "10m";
@@ -59,18 +66,30 @@ const DEFAULT_DRAIN = "10m";
 /** The time allowed for EC2 to terminate the instances after they are drained. */
 const TERMINATION_SECONDS = 300;
 
+/** Returns `implied`, or an expression for it if only the state knows whether the pool follows its implied limit. */
+function ifFollowing<T>(props: KarpenterNodePoolProps, implied: T, otherwise: T): T | string {
+  const { impliedMaxPods, maxPods, followsImpliedMaxPods: follows = true } = props;
+  if (impliedMaxPods === undefined || maxPods !== undefined || follows === true) return implied;
+  return hcl`${follows} ? ${implied} : ${otherwise}`;
+}
+
+function eksKubelet(props: KarpenterNodePoolProps): unknown {
+  const maxPods = podLimit(props);
+  return maxPods && ifFollowing<object | null>(props, { maxPods }, null);
+}
+
 /** Returns Talos's kubelet reservations. Without them, Karpenter would size nodes by what EKS reserves. */
-function talosKubelet(): object {
+function talosKubelet(props: KarpenterNodePoolProps): object {
   const { cpuMillicores, memoryMiB, storageMiB, partitionsMiB } = TALOS_RESERVED;
   return {
-    maxPods: MAX_PODS,
+    maxPods: ifFollowing(props, podLimit(props) ?? MAX_PODS, MAX_PODS),
     systemReserved: { cpu: `${cpuMillicores}m`, memory: `${memoryMiB}Mi`, "ephemeral-storage": `${storageMiB}Mi` },
     kubeReserved: { cpu: "0", memory: "0", "ephemeral-storage": `${partitionsMiB}Mi` },
   };
 }
 
 function requirements(props: KarpenterNodePoolProps): object[] {
-  const { instanceTypes, instanceCategories = [], minGeneration } = props;
+  const { instanceTypes, instanceFamilies, instanceCategories = [], instanceCpus, minGeneration } = props;
   const rule = (key: string, operator: string, values: readonly string[]): object => ({ key, operator, values });
   const instance = (fact: string): string => `karpenter.k8s.aws/instance-${fact}`;
   const avoid = (fact: string, values: readonly string[]): object[] =>
@@ -78,7 +97,10 @@ function requirements(props: KarpenterNodePoolProps): object[] {
       ? [rule(instance(fact), "NotIn", Token.asList(hcl`${props.avoidUnfitTypes} ? ${values} : []`))]
       : [];
   const byCategory = [
-    rule(instance("category"), "In", sortedUnique(instanceCategories)),
+    instanceFamilies
+      ? rule(instance("family"), "In", sortedUnique(instanceFamilies))
+      : rule(instance("category"), "In", sortedUnique(instanceCategories)),
+    ...(instanceCpus ? [rule(instance("cpu"), "In", sortedUnique(instanceCpus.map(String)))] : []),
     ...(minGeneration ? [rule(instance("generation"), "Gt", [String(minGeneration - 1)])] : []),
     ...avoid("category", strayCategories(sortedUnique(instanceCategories))),
     ...avoid("family", instanceCategories.includes("g") ? [AMD_GPU_FAMILY] : []),
@@ -86,11 +108,15 @@ function requirements(props: KarpenterNodePoolProps): object[] {
     // These rules exclude the types that validation would reject in an explicit list.
     rule(instance("size"), "NotIn", props.talos ? ["nano"] : ["micro", "nano"]),
     ...(props.talos ? [rule(instance("family"), "NotIn", ["t1", "t2"])] : []),
+    // Only Nitro instances take address prefixes, so a Xen instance would not hold the pods that Karpenter expects.
+    ...(!props.talos && props.impliedMaxPods
+      ? [rule(instance("hypervisor"), "NotIn", Token.asList(hcl`${ifFollowing(props, ["xen"], [])}`))]
+      : []),
   ];
   return [
     rule("kubernetes.io/os", "In", ["linux"]),
-    rule("kubernetes.io/arch", "In", [poolArchitecture(props)]),
-    rule("karpenter.sh/capacity-type", "In", [props.spot ? "spot" : "on-demand"]),
+    rule("kubernetes.io/arch", "In", poolArchitectures(props)),
+    rule("karpenter.sh/capacity-type", "In", sortedUnique(props.capacityTypes ?? [props.spot ? "spot" : "on-demand"])),
     ...(instanceTypes ? [rule("node.kubernetes.io/instance-type", "In", sortedUnique(instanceTypes))] : byCategory),
   ];
 }
@@ -126,6 +152,9 @@ function nodePool(props: KarpenterNodePoolProps): KubernetesObject {
   };
 }
 
+const imagesOf = (talos: TalosBoot): NonNullable<TalosBoot["otherImage"]>[] =>
+  talos.otherImage ? [talos, talos.otherImage] : [talos];
+
 function nodeClass(props: KarpenterNodePoolProps): KubernetesObject {
   const { name, talos, availabilityZones, rootVolumeSizeGiB = DEFAULT_ROOT_VOLUME_GIB } = props;
   const subnets = filterValues(props.subnetIds, (_, zone) => availabilityZones?.includes(zone) ?? true);
@@ -135,8 +164,12 @@ function nodeClass(props: KarpenterNodePoolProps): KubernetesObject {
     metadata: { name },
     spec: {
       ...(talos
-        ? { amiFamily: "Custom", amiSelectorTerms: [{ id: talos.id }], kubelet: talosKubelet() }
-        : { amiSelectorTerms: [{ alias: `al2023@${props.amiVersion ?? "latest"}` }] }),
+        ? {
+            amiFamily: "Custom",
+            amiSelectorTerms: imagesOf(talos).map(({ id }) => ({ id })),
+            kubelet: talosKubelet(props),
+          }
+        : { amiSelectorTerms: [{ alias: `al2023@${props.amiVersion ?? "latest"}` }], kubelet: eksKubelet(props) }),
       instanceProfile: props.instanceProfileName,
       // Subnets are selected by ID, so that tags on a public subnet or in a shared VPC cannot mislead Karpenter.
       subnetSelectorTerms: Object.values(subnets).map((id) => ({ id })),
@@ -158,20 +191,24 @@ function nodeClass(props: KarpenterNodePoolProps): KubernetesObject {
 /** Returns preconditions for mistakes that Karpenter would accept, but that would keep it from launching nodes. */
 function bootConditions(props: KarpenterNodePoolProps, talos: TalosBoot): Condition[] {
   const { name, rootVolumeSizeGiB: size = DEFAULT_ROOT_VOLUME_GIB } = props;
-  const wanted = ec2Architecture(poolArchitecture(props));
   const ifUnknown = (value: unknown, holds: string, fault: string): Condition[] =>
     Token.isUnresolved(value) ? [condition(holds, `Pool ${name}: ${fault}`)] : [];
   return [
-    ...ifUnknown(
-      talos.architecture,
-      hcl`${talos.architecture} == ${wanted}`,
-      `its instances are ${wanted} and its image is ${talos.architecture}. Change the types or the image.`,
-    ),
-    ...ifUnknown(
-      talos.rootSizeGiB,
-      hcl`${size} >= ${talos.rootSizeGiB}`,
-      `a root volume of ${size} GiB cannot hold its image of ${talos.rootSizeGiB} GiB. Raise its size.`,
-    ),
+    ...imagesOf(talos).flatMap((image, index) => {
+      const wanted = ec2Architecture(poolArchitectures(props)[index] ?? "arm64");
+      return [
+        ...ifUnknown(
+          image.architecture,
+          hcl`${image.architecture} == ${wanted}`,
+          `its instances are ${wanted} and its image is ${image.architecture}. Change the types or the image.`,
+        ),
+        ...ifUnknown(
+          image.rootSizeGiB,
+          hcl`${size} >= ${image.rootSizeGiB}`,
+          `a root volume of ${size} GiB cannot hold its image of ${image.rootSizeGiB} GiB. Raise its size.`,
+        ),
+      ];
+    }),
     ...(Token.isUnresolved(talos.machineConfig)
       ? [fitsUserData(`Pool ${name}`, hcl`base64encode(${talos.machineConfig})`)]
       : []),
@@ -193,6 +230,10 @@ export class KarpenterNodePool extends Construct {
       ...karpenterTagProblems(props),
       ...groupZoneProblems(props, Object.keys(props.subnetIds)),
       ...problem(["rootVolumeSizeGiB"], (talos ? rootVolumeRule(true) : eksRootVolumeRule)(rootVolumeSizeGiB)),
+      ...problem(
+        ["talos", "otherImage"],
+        talos && imagesOf(talos).length !== poolArchitectures(props).length && "give one image for each architecture",
+      ),
       ...problem(["amiVersion"], talos && props.amiVersion && "applies to Amazon Linux, not to Talos; remove it"),
     ]);
     this.objects = new KubernetesObjects(this, "Resource", {

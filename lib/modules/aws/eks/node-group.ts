@@ -8,7 +8,7 @@ import { problem } from "../../../core/problems";
 import { hcl } from "../../../terraform/expressions";
 import { EACH_KEY, EACH_VALUE, forEach, type Condition, type Dependent } from "../../../terraform/meta-arguments";
 import { checkProps } from "../../../terraform/props";
-import { poolLabels, registeredTaints, type WorkerPool } from "../../pools/pool";
+import { podLimit, poolLabels, registeredTaints, type WorkerPool } from "../../pools/pool";
 import { allocatableOf, asQuantities } from "../allocatable";
 import { ec2Tags, serviceTags } from "../identity";
 import { InstanceTypeFacts, METADATA_OPTIONS, rootVolume } from "../launch-checks";
@@ -24,10 +24,11 @@ import {
 import { ROOT_DEVICE_NAME } from "../rules/images";
 import { DEFAULT_ROOT_VOLUME_GIB } from "../rules/volumes";
 import type { EksCluster } from "./cluster";
+import { maxPodsUserData } from "./pod-limits";
 import { eksAmiType, groupRoll, managedGroupProblems } from "./rules";
 import { keepZones } from "./zones";
 
-export interface ManagedNodeGroupProps extends Omit<WorkerPool, "amiId" | "extensions">, Dependent {
+export interface ManagedNodeGroupProps extends Omit<WorkerPool, "amiId" | "extensions" | "kernelArgs">, Dependent {
   readonly cluster: EksCluster;
   readonly name: string;
   readonly role: Role;
@@ -66,7 +67,7 @@ export class ManagedNodeGroup extends Construct {
     if (availabilityZones) kept.resource.addOverride("triggers_replace", sortedUnique(availabilityZones));
 
     const facts = new InstanceTypeFacts(this, "types", props.instanceTypes);
-    const allocatable = asQuantities(allocatableOf(facts, props.instanceTypes, "eks"));
+    const allocatable = asQuantities(allocatableOf(facts, props.instanceTypes, "eks", podLimit(props)));
     this.launchTemplate = this.template();
     // The autoscaler's size is kept, within the limits. With `ignore_changes`, EKS would reject a minimum above it.
     const size = hcl`min(${maxSize}, max(${minSize}, ${cluster.deployed.groupSize(this, name)}))`;
@@ -109,11 +110,12 @@ export class ManagedNodeGroup extends Construct {
 
   /** Creates the launch template. EKS adds the image, the user data and the cluster's security group. */
   private template(): LaunchTemplate {
-    const { cluster, name, rootVolumeSizeGiB: volumeSize = DEFAULT_ROOT_VOLUME_GIB } = this.props;
+    const { cluster, name, maxPods, rootVolumeSizeGiB: volumeSize = DEFAULT_ROOT_VOLUME_GIB } = this.props;
     const tags = ec2Tags(cluster.props, name, { NodeType: "worker", Pool: name });
     return new LaunchTemplate(this, "template", {
       name: groupName(cluster.props.clusterName, name),
       updateDefaultVersion: true,
+      userData: maxPods === undefined ? undefined : maxPodsUserData(maxPods),
       metadataOptions: METADATA_OPTIONS,
       blockDeviceMappings: rootVolume(ROOT_DEVICE_NAME, volumeSize),
       tagSpecifications: ["instance", "volume"].map((resourceType) => ({ resourceType, tags })),

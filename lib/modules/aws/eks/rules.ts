@@ -53,6 +53,11 @@ export const adminArnRule: Rule<string> = (arn) => {
   if (arn.includes(":assumed-role/"))
     return "this is a session; name its role, as in arn:aws:iam::111122223333:role/admin";
   if (arn.includes(":role/aws-service-role/")) return "EKS gives no access to a service-linked role; name another";
+  // IAM Identity Center keeps its roles under a path, which the ARN of a session leaves out.
+  const sso = /:role\/(AWSReservedSSO_.*)$/.exec(arn)?.[1];
+  if (sso) {
+    return `an Identity Center role's ARN has a path, as in role/aws-reserved/sso.amazonaws.com/REGION/${sso}; get it with: aws iam get-role --role-name ${sso} --query Role.Arn`;
+  }
   return /^arn:aws[a-z-]*:iam::\d{12}:(role|user)\/[\w+=,.@/-]+$/.test(arn)
     ? undefined
     : "not the ARN of a role or user; write one such as arn:aws:iam::111122223333:role/admin";

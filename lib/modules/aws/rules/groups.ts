@@ -2,7 +2,7 @@ import { sortedEntries } from "../../../core/collections";
 import { dnsLabelRule } from "../../../core/names";
 import { eachItem, problem, type Problem, type Rule } from "../../../core/problems";
 import { GPU_RESOURCE } from "../../pools/gpu";
-import { poolLabels, poolSchedulingProblems, poolSizeProblems, type WorkerPool } from "../../pools/pool";
+import { podLimit, poolLabels, poolSchedulingProblems, poolSizeProblems, type WorkerPool } from "../../pools/pool";
 import { alikeTypesRule, talosInstanceTypeRule } from "./instance-types";
 import { listedZoneRule } from "./regions";
 import { clusterTags, LONGEST_TAG_KEY, MOST_TAGS, ownershipTagKey, type ClusterIdentity, type Tags } from "./tags";
@@ -35,7 +35,8 @@ export function tuningTags(
   const amounts = (["memory", "cpu"] as const).map(
     (resource) => [`${PREFIX}/node-template/resources/${resource}`, allocatable[resource]] as const,
   );
-  const wanted = [...eagerly, ...amounts].filter(([key]) => !(key in required));
+  const pods = podLimit(pool) ? [[`${PREFIX}/node-template/resources/pods`, String(podLimit(pool))] as const] : [];
+  const wanted = [...eagerly, ...amounts, ...pods].filter(([key]) => !(key in required));
   return Object.fromEntries(wanted.slice(0, Math.max(0, MOST_TAGS - Object.keys(required).length)));
 }
 

@@ -12,11 +12,12 @@ export interface TalosImage {
   readonly talosVersion: string;
   readonly architecture: Architecture;
   readonly extensions: readonly string[];
+  readonly kernelArgs?: readonly string[];
 }
 
-/** Returns the name of Sidero's AMI, or undefined if the image needs an extension that this AMI lacks. */
+/** Returns the name of Sidero's AMI, or undefined if the image needs an extension or kernel argument that it lacks. */
 export function officialImageName(image: TalosImage, region: string): string | undefined {
-  if (image.extensions.some((name) => name !== SIDERO_AMI_EXTENSION)) return undefined;
+  if (image.kernelArgs?.length || image.extensions.some((name) => name !== SIDERO_AMI_EXTENSION)) return undefined;
   return `talos-v${bareVersion(image.talosVersion)}-${region}-${image.architecture}`;
 }
 
@@ -29,6 +30,6 @@ export function prefersImported(image: TalosImage): boolean {
 }
 
 /** Returns the name that the import sets and the stack looks up. Changing it would orphan every imported image. */
-export function importedImageName({ talosVersion, architecture, extensions }: TalosImage): string {
-  return `talos-v${bareVersion(talosVersion)}-${schematicId({ extensions })}-${architecture}`;
+export function importedImageName(image: TalosImage): string {
+  return `talos-v${bareVersion(image.talosVersion)}-${schematicId(image)}-${image.architecture}`;
 }

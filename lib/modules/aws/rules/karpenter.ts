@@ -1,18 +1,8 @@
 import type { Taint } from "../../../core/kubernetes";
 import { dnsLabelRule } from "../../../core/names";
-import {
-  eachField,
-  eachItem,
-  ifSet,
-  patternRule,
-  problem,
-  under,
-  wholeNumberRule,
-  type Problem,
-  type Rule,
-} from "../../../core/problems";
+import { ifSet, patternRule, problem, under, wholeNumberRule, type Problem, type Rule } from "../../../core/problems";
 import { poolSchedulingProblems, poolSizeRule, taintProblems, type PoolNodes } from "../../pools/pool";
-import { architectureOf, type Architecture } from "./instance-types";
+import { instanceChoiceProblems, type InstanceChoice } from "./instance-choice";
 import { clusterTags, MOST_TAGS, type ClusterIdentity, type Tags } from "./tags";
 
 export const CONSOLIDATION_POLICIES = ["WhenEmptyOrUnderutilized", "WhenEmpty"] as const;
@@ -28,15 +18,7 @@ export interface PoolLimits {
 }
 
 /** Workers that Karpenter launches one by one, each of the cheapest type that fits the waiting pods. */
-export interface KarpenterPool extends PoolNodes {
-  /** The instance types, which must share one architecture. Set either these or `instanceCategories`. */
-  readonly instanceTypes?: readonly string[];
-  /** The instance categories, which are the letters before a type's generation: `m` covers m5, m7g and so on. */
-  readonly instanceCategories?: readonly string[];
-  /** The oldest instance generation that `instanceCategories` may launch. @default any */
-  readonly minGeneration?: number;
-  /** @default that of the types, or amd64 */
-  readonly architecture?: Architecture;
+export interface KarpenterPool extends PoolNodes, InstanceChoice {
   /** The resource limits. A pool needs a CPU or memory limit, or both `instanceTypes` and `maxSize`. */
   readonly limits?: PoolLimits;
   /**
@@ -65,11 +47,6 @@ export interface KarpenterPool extends PoolNodes {
 /** Keeps pods off a node until Karpenter has given it its pool's labels and taints. Only Karpenter removes it. */
 export const UNREGISTERED_TAINT: Taint = { key: "karpenter.sh/unregistered", effect: "NoExecute" };
 
-export function poolArchitecture(pool: Pick<KarpenterPool, "architecture" | "instanceTypes">): Architecture {
-  const [first] = pool.instanceTypes ?? [];
-  return first ? architectureOf(first) : (pool.architecture ?? "amd64");
-}
-
 const UNIT_SECONDS: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600 };
 
 export function durationSeconds(duration: string): number {
@@ -95,47 +72,6 @@ function durationRule(shortest: string, orNever: boolean): Rule<string> {
   };
 }
 
-const categoryRule = patternRule(
-  /^[a-z]{1,4}$/,
-  'not a category; write the letters before the generation, as "m" for m7g.large',
-);
-
-function instanceProblems(pool: KarpenterPool, typeRule: Rule<string>): Problem[] {
-  const { instanceTypes: types, instanceCategories: categories, minGeneration } = pool;
-  if (!types) {
-    return [
-      ...problem(["instanceTypes"], !categories && 'missing; list types, or categories such as ["c", "m", "r"]'),
-      ...problem(["instanceCategories"], categories?.length === 0 && "list a category"),
-      ...(categories ?? []).flatMap((category) => {
-        const fault = categoryRule(category);
-        return problem(["instanceCategories"], fault && `"${category}" is ${fault}`);
-      }),
-      ...ifSet(["minGeneration"], minGeneration, wholeNumberRule(1, 20)),
-    ];
-  }
-  const each = eachItem(["instanceTypes"], types, typeRule);
-  const other = each.length === 0 && types.find((type) => architectureOf(type) !== poolArchitecture(pool));
-  return [
-    ...each,
-    ...problem(["instanceTypes"], types.length === 0 && "list a type"),
-    ...eachField({
-      instanceTypes: other && `${types[0]} and ${other} differ in architecture; give each architecture its own pool`,
-      instanceCategories: categories && "the pool lists its types already; keep one of the two",
-      minGeneration: minGeneration !== undefined && "applies to categories, not to types; remove it",
-    }),
-  ];
-}
-
-/** Validates that an explicit architecture matches the listed instance types. */
-export function architectureProblems(pool: Pick<KarpenterPool, "architecture" | "instanceTypes">): Problem[] {
-  const actual = poolArchitecture(pool);
-  return problem(
-    ["architecture"],
-    (pool.architecture ?? actual) !== actual &&
-      `${pool.instanceTypes?.[0]} is ${actual}; change the types, or remove this`,
-  );
-}
-
 const memoryRule = patternRule(/^\d+(\.\d+)?[MGT]i?$/, 'write an amount with its unit, as in "64Gi"');
 const countRule = wholeNumberRule(0, 1_000_000);
 
@@ -158,12 +94,12 @@ const isKarpenters = (key: string): boolean => /^[^/]*karpenter\.(sh|k8s\.aws)(\
 /** A NodePool allows 100 labels, and the pool label takes one. */
 const MOST_LABELS = 99;
 
-function schedulingProblems({ labels = {}, taints = [], startupTaints = [] }: KarpenterPool): Problem[] {
+function schedulingProblems({ labels = {}, taints = [], startupTaints = [], maxPods }: KarpenterPool): Problem[] {
   const slots = taints.map(({ key, effect }) => `${key}:${effect}`);
   const repeated = slots.find((slot, index) => slots.indexOf(slot) !== index);
   const own = "Karpenter keeps this prefix for itself; use another";
   return [
-    ...poolSchedulingProblems({ labels, taints, startupTaints }),
+    ...poolSchedulingProblems({ labels, taints, startupTaints, maxPods }),
     ...Object.keys(labels).flatMap((key) => problem(["labels", key], isKarpenters(key) && own)),
     ...problem(["labels"], Object.keys(labels).length > MOST_LABELS && `use ${MOST_LABELS} labels at most`),
     ...taintProblems({ taints, startupTaints }, ({ key }) => isKarpenters(key) && `${key}: ${own}`),
@@ -177,8 +113,7 @@ const amiVersionRule = patternRule(/^(latest|v\d{8})$/, 'write "latest", or a re
 export function karpenterPoolProblems(name: string, pool: KarpenterPool, typeRule: Rule<string>): Problem[] {
   return [
     ...problem([], dnsLabelRule(name)),
-    ...instanceProblems(pool, typeRule),
-    ...architectureProblems(pool),
+    ...instanceChoiceProblems(pool, typeRule),
     ...limitProblems(pool),
     ...schedulingProblems(pool),
     ...ifSet(["consolidateAfter"], pool.consolidateAfter, durationRule("0s", true)),

@@ -1,17 +1,10 @@
 import type { ITerraformDependable } from "cdktf";
 import { installAddons, type AddonHost } from "../../../features/addons/build";
 import { addPodCheck } from "../../../features/talos/build";
-import { awsCloudController } from "../../../modules/addons/aws-cloud-controller";
 import { NodeRolePermissions } from "../../../modules/addons/permissions";
 import type { AddonSequence } from "../../../modules/addons/sequence";
-import type { ClusterPatchSettings } from "../../../modules/talos/assembler";
 import type { TalosAwsSpec } from "../resolve";
 import type { TalosAwsBase } from "./base";
-
-/** Returns the settings that shape the machine configs, whether Terraform, Omni or talhelper generates them. */
-export function patchSettings({ talos, addons }: TalosAwsSpec): ClusterPatchSettings {
-  return { ...talos, externalCloudProvider: addons[awsCloudController.chart.name]?.isOn };
-}
 
 /**
  * Installs the controllers, which run on the control planes and use their instance role. Returns the `AddonHost` for

@@ -146,10 +146,12 @@ export abstract class TalosAwsBase extends EnvironmentStack {
       worker_pools: mapValues(pools, (pool) => ({
         instance_types: pool.instanceTypes,
         instance_categories: pool.instanceCategories,
+        instance_families: pool.instanceFamilies,
         min_size: pool.minSize,
         max_size: pool.maxSize,
         limits: pool.limits,
         spot: pool.spot,
+        capacity_types: pool.capacityTypes,
       })),
     });
   }

@@ -13,12 +13,11 @@ import { nodePort } from "../../../modules/aws/rules/load-balancer";
 import { poolLabels, registeredTaints } from "../../../modules/pools/pool";
 import { assemblePatches, patchesOnly, type MachineSettings, type PatchLayers } from "../../../modules/talos/assembler";
 import type { ConfigPatch } from "../../../modules/talos/config-patch";
-import { anyDiskOfSize } from "../../../modules/talos/patches";
 import { SuppliedWorkerConfig } from "../../../modules/talos/supplied-config";
 import { talconfigYaml } from "../../../modules/talos/talconfig";
 import { hcl } from "../../../terraform/expressions";
 import { condition } from "../../../terraform/meta-arguments";
-import { patchSettings } from "./addons";
+import { talosAwsMachines } from "../machines";
 import { TalosAwsBase, type PoolBoot, type TalosAwsEnvironment } from "./base";
 
 /** Returns a pool's variable name. A shell cannot export hyphens, and no pool name has underscores to collide. */
@@ -62,10 +61,11 @@ export class ManualAwsStack extends TalosAwsBase {
       "Each fixed node's own Talos API, as host:port, by node name",
       mapValues(nodes, (_, name) => `${loadBalancer.dnsName}:${nodePort(name)}`),
     );
-    const { talosVersion, extensions } = spec.talos;
-    const layersFor = (machine: MachineSettings): PatchLayers => assemblePatches(patchSettings(spec), machine);
+    const { talosVersion, extensions, kernelArgs } = spec.talos;
+    const machines = talosAwsMachines(spec);
+    const layersFor = (machine: MachineSettings): PatchLayers => assemblePatches(machines.cluster, machine);
     const shared = ({ role, mesh }: PatchLayers): ConfigPatch[] => patchesOnly(role, mesh);
-    const own = ({ machine, user }: PatchLayers): ConfigPatch[] => [...patchesOnly(machine), ...user];
+    const own = ({ machine, user, last }: PatchLayers): ConfigPatch[] => [...patchesOnly(machine), ...user, ...last];
     const talconfig = talconfigYaml({
       clusterName: spec.identity.clusterName,
       platform: "aws",
@@ -74,15 +74,17 @@ export class ManualAwsStack extends TalosAwsBase {
       endpoint,
       certificateNames,
       patches: byRole((role) => shared(layersFor({ role }))),
-      nodes: mapValues(spec.nodes, ({ role, dataVolumeSizeGiB }, name) => ({
-        role,
+      nodes: mapValues(machines.nodes, (machine, name) => ({
+        role: machine.role,
         address: nodes[name]?.privateIp ?? "",
-        patches: own(layersFor({ role, dataDisk: anyDiskOfSize([dataVolumeSizeGiB]) })),
+        patches: own(layersFor(machine)),
         extensions,
+        kernelArgs,
       })),
-      pools: mapValues(spec.groups, (pool, name) => ({
-        patches: own(layersFor({ role: "worker", pool: { ...pool, name } })),
-        extensions: pool.extensions ?? extensions,
+      pools: mapValues(machines.pools, (machine) => ({
+        patches: own(layersFor(machine)),
+        extensions: machine.pool?.extensions ?? extensions,
+        kernelArgs: machine.pool?.kernelArgs ?? kernelArgs,
       })),
     });
     this.output("talconfig", "A talconfig.yaml for talhelper", talconfig);

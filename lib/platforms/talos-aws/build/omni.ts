@@ -16,8 +16,9 @@ import { assemblePatches, patchesOnly, type MachineSettings } from "../../../mod
 import { anyDiskOfSize } from "../../../modules/talos/patches";
 import { hcl } from "../../../terraform/expressions";
 import { FIXED_WORKERS } from "../checks";
+import { talosAwsMachines } from "../machines";
 import type { TalosAwsSpec } from "../resolve";
-import { installControllers, patchSettings } from "./addons";
+import { installControllers } from "./addons";
 import { TalosAwsBase, type TalosAwsEnvironment } from "./base";
 
 /** Selects machines by the tags of `Compute` and `Asg`, which Omni copies to labels when a machine first joins. */
@@ -34,23 +35,25 @@ function machineClasses(spec: TalosAwsSpec): Pick<OmniClassesProps, "controlPlan
 }
 
 function machineSets(spec: TalosAwsSpec): Pick<OmniClusterProps, "controlPlane" | "workers"> {
+  const machines = talosAwsMachines(spec);
   const set = (settings: MachineSettings): MachineSet => {
-    const { role, mesh, machine, user } = assemblePatches(patchSettings(spec), settings);
+    const { role, mesh, machine, user, last } = assemblePatches(machines.cluster, settings);
     return {
-      patches: [patchesOnly(role, mesh), patchesOnly(machine), user],
+      patches: [patchesOnly(role, mesh), patchesOnly(machine), user, last],
       extensions: settings.pool?.extensions ?? spec.talos.extensions,
     };
   };
   const fixed = (role: NodeRole): MachineSet => {
     const sizes = Object.values(spec.nodes).flatMap((node) => (node.role === role ? node.dataVolumeSizeGiB : []));
-    return set({ role, dataDisk: anyDiskOfSize(sizes) });
+    const [first = ""] = namesWithRole(spec.nodes, role);
+    return set({ ...machines.nodes[first], role, dataDisk: anyDiskOfSize(sizes) });
   };
   const names = namesWithRole(spec.nodes, "control-plane").map((name) => `${spec.identity.clusterName}-${name}`);
   return {
     controlPlane: { ...fixed("control-plane"), names },
     workers: {
       ...(spec.fixedWorkerCount > 0 && { [FIXED_WORKERS]: fixed("worker") }),
-      ...mapValues(spec.groups, (pool, name) => set({ role: "worker", pool: { ...pool, name } })),
+      ...mapValues(machines.pools, set),
     },
   };
 }

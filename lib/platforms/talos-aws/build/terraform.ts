@@ -5,18 +5,20 @@ import { installAddons } from "../../../features/addons/build";
 import { addNodePools } from "../../../features/pools/build";
 import { addTalosOutputs, helmAccess, startAddons, talosConfigProps } from "../../../features/talos/build";
 import { addConfigsTarget, skipKubernetesApi } from "../../../features/talos/guards";
+import { configuredNodes } from "../../../features/talos/machines";
 import type { KarpenterNodePool } from "../../../modules/addons/karpenter/pool";
 import type { AddonSequence } from "../../../modules/addons/sequence";
+import type { Image } from "../../../modules/aws/ami";
 import type { Asg } from "../../../modules/aws/asg";
 import type { Compute } from "../../../modules/aws/compute";
 import type { Ebs } from "../../../modules/aws/ebs";
 import type { LoadBalancer } from "../../../modules/aws/loadbalancer";
-import { poolArchitecture, UNREGISTERED_TAINT } from "../../../modules/aws/rules/karpenter";
+import { poolArchitectures } from "../../../modules/aws/rules/instance-choice";
 import { TalosCluster } from "../../../modules/talos/cluster";
 import { TalosConfigs } from "../../../modules/talos/machine-configs";
-import { anyDiskOfSize } from "../../../modules/talos/patches";
 import { WORKER_TALOS_API_PORT } from "../../../modules/talos/ports";
-import { installControllers, patchSettings } from "./addons";
+import { talosAwsMachines, underKarpenter } from "../machines";
+import { installControllers } from "./addons";
 import { TalosAwsBase, type TalosAwsEnvironment } from "./base";
 
 /** The stack for Talos on EC2 managed by Terraform, including its VPC, nodes and add-ons. */
@@ -37,17 +39,14 @@ export class TalosAwsStack extends TalosAwsBase {
     const { spec } = this;
     const { loadBalancer, ...names } = this.addLoadBalancer();
     this.loadBalancer = loadBalancer;
-    const { externalCloudProvider } = patchSettings(spec);
+    const machines = talosAwsMachines(spec);
     const configs = (this.configs = new TalosConfigs(this, "talos", {
       ...talosConfigProps(this, spec),
       ...names,
       platform: "aws",
-      externalCloudProvider,
-      metadataHostnames: externalCloudProvider && this.network.namesNodesById && this.hasDefaults(2),
-      nodes: mapValues(spec.nodes, (node) => ({
-        role: node.role,
-        hardware: { dataDisk: anyDiskOfSize([node.dataVolumeSizeGiB]) },
-      })),
+      metadataHostnames: machines.cluster.externalCloudProvider && this.network.namesNodesById && this.hasDefaults(2),
+      immutablePoolsFollowDns: this.hasDefaults(2),
+      nodes: configuredNodes(machines.nodes),
     }));
     ({ compute: this.compute, ebs: this.ebs } = this.addFixedNodes({ machineConfigs: configs.nodeConfigs }));
 
@@ -81,14 +80,13 @@ export class TalosAwsStack extends TalosAwsBase {
       securityGroupId: this.network.securityGroupIds.worker,
       instanceProfileName: this.iam.instanceProfileNames.worker,
       avoidUnfitTypes: this.hasDefaults(2),
-      image: (pool, name) => ({
-        ...this.images.image(poolArchitecture(pool), pool.amiId, pool.extensions),
-        machineConfig: this.configs.poolConfig(name, {
-          ...pool,
-          taints: [...(pool.taints ?? []), UNREGISTERED_TAINT],
-          isImmutable: true,
-        }),
-      }),
+      followsImpliedMaxPods: this.hasDefaults(2),
+      image: (pool, name) => {
+        const [first, otherImage] = poolArchitectures(pool).map((architecture) =>
+          this.images.image(architecture, pool.amiId, pool.extensions, pool.kernelArgs),
+        );
+        return { ...(first as Image), otherImage, machineConfig: this.configs.poolConfig(name, underKarpenter(pool)) };
+      },
       dependsOn,
     });
   }
