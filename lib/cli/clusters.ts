@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command } from "commander";
+import { addCheck } from "./check/command";
 import { addDescribe } from "./describe/command";
 import { reportError } from "./errors";
 import { addImage } from "./image/command";
@@ -9,7 +10,7 @@ import { addSweep } from "./sweep/command";
 import { addSynth } from "./synth/command";
 
 /** Each function adds one subcommand. Imports load at their first use, so a command loads only what it needs. */
-const SUBCOMMANDS = [addInit, addSynth, addDescribe, addReview, addSweep, addImage];
+const SUBCOMMANDS = [addInit, addSynth, addCheck, addDescribe, addReview, addSweep, addImage];
 
 const program = new Command("clusters")
   .description("Looks after the clusters that cdktf-clusters makes.")

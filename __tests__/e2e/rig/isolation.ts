@@ -19,7 +19,7 @@ export function assertIsolated() {
 
 /** Built from nothing, so that no profile, kubeconfig, token or proxy of the contributor's gets in. */
 function scrubbedEnvironment(scratch: string): NodeJS.ProcessEnv {
-  const { PATH, CI, UPSTREAM_DIR, CHARTS_DIR, PROGRAMS_DIR } = process.env;
+  const { PATH, CI, UPSTREAM_DIR, CHARTS_DIR, PROGRAMS_DIR, PROPERTY_RUNS, PROPERTY_SEED } = process.env;
   return {
     [MARKER]: "1",
     PATH: [join(toolsDir(), "bin"), dirname(process.execPath), PATH, "/usr/sbin", "/sbin"].join(delimiter),
@@ -27,6 +27,8 @@ function scrubbedEnvironment(scratch: string): NodeJS.ProcessEnv {
     TMPDIR: scratch,
     LANG: "C.UTF-8",
     CI,
+    PROPERTY_RUNS,
+    PROPERTY_SEED,
     TOOLS_DIR: toolsDir(),
     UPSTREAM_DIR: UPSTREAM_DIR && resolve(UPSTREAM_DIR),
     CHARTS_DIR: CHARTS_DIR && resolve(CHARTS_DIR),

@@ -75,6 +75,7 @@ cdktf.log
 kubeconfig
 talosconfig
 secrets.yaml
+db.snapshot
 # Of cdktf.out, only what synth writes for a stack and its lock file are committed.
 /cdktf.out/*
 !/cdktf.out/stacks/
@@ -113,6 +114,16 @@ jobs:
       - run: npx jest --ci
       - name: The committed stacks are up to date
         run: npm run check
+      - name: Talos accepts every machine config
+        run: |
+          # Each Talos version in envs/ is validated best by its own talosctl. This takes the newest of them.
+          version=$(grep -rhoP 'talos_version"?\\s*[=:]\\s*"v?\\K[0-9.]+' envs | sort -V | tail -n 1 || true)
+          if [ -n "$version" ]; then
+            curl --fail --silent --show-error --location --create-dirs --output "$RUNNER_TEMP/bin/talosctl" \\
+              "https://github.com/siderolabs/talos/releases/download/v$version/talosctl-linux-amd64"
+            chmod +x "$RUNNER_TEMP/bin/talosctl"
+          fi
+          PATH="$RUNNER_TEMP/bin:$PATH" npx clusters check
       - name: Terraform accepts them
         run: |
           for stack in cdktf.out/stacks/*/; do

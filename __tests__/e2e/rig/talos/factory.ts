@@ -35,7 +35,10 @@ function withoutEmpty(object: object): object {
 /** The Factory serializes a schematic afresh, and the id is the hash of that text. */
 export function canonicalSchematic(yaml: string) {
   const { overlay, customization } = SCHEMATIC.parse(parse(yaml) ?? {});
-  const schematic = stringify({ overlay, customization: withoutEmpty(customization) }, { indent: 4, lineWidth: 0 });
+  const schematic = stringify(
+    { overlay, customization: withoutEmpty(customization) },
+    { indent: 4, lineWidth: 0, singleQuote: true },
+  );
   return { id: sha256(schematic), schematic };
 }
 
