@@ -78,6 +78,7 @@ test("escaped templates in HCL, and plain ones in JSON, are text", async () => {
 
 test.each<[string, string | Buffer, RegExp]>([
   ["a missing quote", `${CLEAN}project = "x\n`, /^env.tfvars: line 24: Invalid multi-line string/],
+  ["a space after the marker of YAML", "# <<A \na = <<EOT \nb: |\n  c\nEOT", /line 2: a heredoc's marker must end/],
   ["a space after a heredoc's marker", "a = <<-EOT \nb\nEOT", /line 1: a heredoc's marker must end its line/],
   ["curly quotes", "region = “eu-west-1”", /^env.tfvars: line 1: .*straight quote/],
   ["text without quotes", `${CLEAN}project = shop`, /^env.tfvars: project: holds an expression; .*"quotes"/],

@@ -4,7 +4,7 @@ import { CONCEALED } from "../core/concealment";
 import { problem, type Path, type Problem } from "../core/problems";
 import { mask, type Masked } from "./masks";
 import { leadingZeroMessage, losesDigits } from "./numbers";
-import { lineAt, scanStructure } from "./structure";
+import { LEXEME, lineAt, scanStructure } from "./structure";
 
 const LARGEST_FILE_BYTES = 1024 * 1024;
 
@@ -91,8 +91,11 @@ async function parseHcl(text: string): Promise<Reading> {
     // Only the first diagnostic is reported, because the later ones mostly follow from it.
     const { message } = error as Error;
     const [, line, fault = ""] = /FILE:(\d+),[\d,-]+: ([^]*?)(?: FILE:\d|\]$)/.exec(message) ?? [];
-    if (/<<-?[\p{IDC}-]+[^\p{IDC}-]/u.test(text.split("\n")[Number(line) - 1] ?? "") && /^Invalid expr/.test(fault)) {
-      return unreadable(`line ${line}: a heredoc's marker must end its line; remove what follows it, even a space`);
+    // The parser takes the body of such a heredoc for HCL, and may blame a line of it.
+    const marker = [...text.matchAll(LEXEME)].find(({ groups, index }) => groups?.word && text.endsWith("<<", index));
+    if (marker) {
+      const at = lineAt(text, marker.index);
+      return unreadable(`line ${at}: a heredoc's marker must end its line; remove what follows it, even a space`);
     }
     return unreadable(
       line
