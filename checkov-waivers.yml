@@ -41,3 +41,24 @@ CKV_AWS_88:
 CKV_AWS_273:
   blocks: [cloud_controller, cluster_autoscaler]
   because: Controllers on premises have no instance role, and cannot sign in.
+CKV_AWS_124:
+  blocks: [etcd_backup_bucket]
+  because: The stack holds one bucket, and Terraform waits for it and reports its failure.
+CKV_AWS_174:
+  blocks: [issuer_distribution]
+  because: CloudFront's own certificate has a fixed TLS policy, and another certificate would need a domain.
+CKV_AWS_68:
+  blocks: [issuer_distribution]
+  because: The distribution serves two static documents, which are public by design.
+CKV_AWS_86:
+  blocks: [issuer_distribution]
+  because: Anyone may read the documents. CloudTrail records each role that a token assumes.
+CKV_AWS_374:
+  blocks: [issuer_distribution]
+  because: STS fetches the keys from addresses that AWS does not publish.
+CKV_AWS_310:
+  blocks: [issuer_distribution]
+  because: The bucket is in the cluster's region, so a second origin would outlive nothing that needs it.
+CKV_AWS_305:
+  blocks: [issuer_distribution]
+  because: The bucket's policy lets CloudFront read the two documents and list nothing, so the root is refused.

@@ -24,6 +24,14 @@ test.each(Object.keys(PLATFORMS))("a project on %s has one valid environment", a
   expect(await loadEnvironments(join(dir, "envs"))).toMatchObject([{ name: platform, platform }]);
 });
 
+test("the production example comes with the file that it extends", async () => {
+  const dir = folderWith();
+  init(dir, "production");
+  expect(await loadEnvironments(join(dir, "envs"))).toMatchObject([
+    { name: "production", spec: { talos: { talosVersion: "1.13.9" } } },
+  ]);
+});
+
 test("the workflow runs only scripts that the project has", () => {
   const dir = folderWith();
   init(dir);

@@ -168,3 +168,12 @@ test("a secret in a node's or a pool's patch is refused unseen, with the way to 
     expect(errors(variables).join()).not.toContain("hunter2");
   }
 });
+
+test("a flag that is a list needs Talos 1.13.6, and a program other than the talos provider", () => {
+  const control_plane_patches = ["cluster: {apiServer: {extraArgs: {api-audiences: [a, b]}}}"];
+  const on = (talos_version: string, talos_management: string) =>
+    errors({ ...AWS, talos_version, talos_management, control_plane_patches });
+  expect(on("v1.13.5", "manual")).toEqual([expect.stringContaining("Talos before 1.13.6 cannot read a list")]);
+  expect(on("v1.13.10", "terraform")).toEqual([expect.stringContaining("the talos provider cannot read a list")]);
+  expect(on("v1.13.10", "manual")).toEqual([]);
+});

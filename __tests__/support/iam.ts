@@ -51,3 +51,23 @@ export async function simulate(
   expect(ignoredKeys).toEqual([]);
   return verdict;
 }
+
+/** Whether a bucket's policy or a role's trust policy admits a principal from outside the account. */
+export async function admits(
+  resourcePolicy: object,
+  principal: string,
+  { action, resource, context = {} }: IamRequest,
+  accountId = ACCOUNT,
+) {
+  const request = { action, principal, resource: { accountId, resource }, contextVariables: context };
+  const simulation = {
+    identityPolicies: [],
+    serviceControlPolicies: [],
+    resourceControlPolicies: [],
+    resourcePolicy,
+    request,
+  };
+  const result: any = await runSimulation(simulation, {});
+  if (result.errors) throw new Error(`The IAM simulator refused ${action}: ${JSON.stringify(result.errors)}`);
+  return result.result.analysis.resourceAnalysis.result === "Allowed";
+}

@@ -57,7 +57,7 @@ export class Template {
       ...Object.keys(this.json.variable ?? {}).map((name) => `var.${name}`),
     ];
     const reference =
-      /(?<![\w.$/-])(?:data\.[a-z]\w+|(?:aws|talos|helm|terraform|proxmox|kubernetes|null|random|azurerm|azuread)_\w+|local|var)\.[\w-]+/g;
+      /(?<![\w.$/-])(?:data\.[a-z]\w+|(?:aws|talos|helm|terraform|proxmox|kubernetes|null|random|tls|azurerm|azuread)_\w+|local|var)\.[\w-]+/g;
     const named = JSON.stringify({ ...this.json, moved: undefined }).match(reference) ?? [];
     return [...new Set(named)].filter((name) => !declared.includes(name));
   }

@@ -1,15 +1,16 @@
 import { App, Testing } from "cdktf";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createStack, defineEnvironment, InputError } from "../../lib";
-import { parseVariables } from "../../lib/config/read";
+import { readLayers } from "../../lib/config/extends";
+import { mergeLayers } from "../../lib/config/layers";
+import { VARIABLE_SHAPES } from "../../lib/platforms";
 import { Template } from "./template";
 
 export const ENVS = join(__dirname, "../../envs");
 
 /** A shipped environment's variables as plain values. */
 export async function shipped(name: string) {
-  return (await parseVariables(readFileSync(join(ENVS, `${name}.tfvars`), "utf8"), "hcl")).raw!;
+  return mergeLayers(await readLayers(join(ENVS, `${name}.tfvars`)), VARIABLE_SHAPES).raw;
 }
 
 /** The least that `platform = "aws"` needs, with nothing to warn about. */

@@ -1,6 +1,5 @@
 import { Testing } from "cdktf";
-import { readdirSync } from "node:fs";
-import { parse } from "node:path";
+import { environmentFiles, stackNameOf } from "../../lib/config/files";
 import { Guard, NameGuard } from "../../lib/terraform/guard";
 import { ClusterStack } from "../../lib/terraform/stack";
 import { Template } from "../support/template";
@@ -46,7 +45,7 @@ test("a removal releases a node and its volume from both, and a rebuild only the
   ]);
 });
 
-test.each(readdirSync(ENVS).map((file) => parse(file).name))(
+test.each(environmentFiles(ENVS).map(stackNameOf))(
   "in %s no resource can be targeted without the pins and the guards of nodes' names",
   async (name) => {
     const template = synth(await shipped(name), name);

@@ -2,6 +2,7 @@ import { EC2Client } from "@aws-sdk/client-ec2";
 import { EKSClient } from "@aws-sdk/client-eks";
 import { ElasticLoadBalancingClient } from "@aws-sdk/client-elastic-load-balancing";
 import { ElasticLoadBalancingV2Client } from "@aws-sdk/client-elastic-load-balancing-v2";
+import { S3Client } from "@aws-sdk/client-s3";
 import { InputError } from "../core/problems";
 import type { ClusterIdentity, Tags } from "../modules/aws/rules/tags";
 import type { AwsSpec } from "../spec/cluster";
@@ -21,6 +22,7 @@ export interface Aws {
   readonly eks: EKSClient;
   readonly classic: ElasticLoadBalancingClient;
   readonly elb: ElasticLoadBalancingV2Client;
+  readonly s3: S3Client;
 }
 
 export function connect({ region, profile }: Target): Aws {
@@ -31,6 +33,7 @@ export function connect({ region, profile }: Target): Aws {
     eks: new EKSClient(config),
     classic: new ElasticLoadBalancingClient(config),
     elb: new ElasticLoadBalancingV2Client(config),
+    s3: new S3Client(config),
   };
 }
 

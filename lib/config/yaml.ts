@@ -46,18 +46,24 @@ function firstFault(document: Document): [Node, string] | undefined {
   return faults[0];
 }
 
-/** Parses a values file as Helm does, or returns an error message. The message quotes nothing, as values may be secret. */
-export function parseValues(text: string): Record<string, unknown> | string {
-  const documents = parseDocuments(text, { schema: "failsafe", merge: true });
-  if (typeof documents === "string") return documents;
-  const [document, ...others] = documents.filter(({ contents }) => !isScalar(contents) || contents.value !== "");
-  if (!document) return {};
-  if (others.length > 0) return "holds several YAML documents; merge them into one";
-  const [node, fault] = firstFault(document) ?? [];
+/** Parses YAML documents as Helm and kubectl do, or returns an error message. It quotes nothing, as they may be secret. */
+export function parseYaml(text: string): unknown[] | string {
+  const parsed = parseDocuments(text, { schema: "failsafe", merge: true });
+  if (typeof parsed === "string") return parsed;
+  const documents = parsed.filter(({ contents }) => !isScalar(contents) || contents.value !== "");
+  const [node, fault] = documents.map(firstFault).find(Boolean) ?? [];
   if (node) return `its line ${lineAt(text, node.range?.[0] ?? 0)} ${fault}`;
-  const values = valueWithin(document, DEEPEST);
-  if (values === undefined) {
-    return `its YAML aliases cannot be expanded, or it is nested more than ${DEEPEST} deep; write the values out flat`;
-  }
+  const values = documents.map((document) => valueWithin(document, DEEPEST));
+  return values.includes(undefined)
+    ? `its YAML aliases cannot be expanded, or it is nested more than ${DEEPEST} deep; write the values out flat`
+    : values;
+}
+
+/** Parses a values file, or returns an error message. */
+export function parseValues(text: string): Record<string, unknown> | string {
+  const documents = parseYaml(text);
+  if (typeof documents === "string") return documents;
+  const [values = {}, ...others] = documents;
+  if (others.length > 0) return "holds several YAML documents; merge them into one";
   return isMap(values) ? values : "not a YAML mapping; write the values themselves, as no file is read";
 }

@@ -32,11 +32,26 @@ export function contains(outer: string, inner: string): boolean {
   return prefixLength(outer) <= prefixLength(inner) && overlaps(outer, inner);
 }
 
+export function ipNumber(ip: string): number {
+  return Buffer.from(IPv4.parse(ip).toByteArray()).readUInt32BE();
+}
+
+export function ipOf(number: number): string {
+  const bytes = Buffer.alloc(4);
+  bytes.writeUInt32BE(number);
+  return bytes.join(".");
+}
+
 /** Returns the `index`th range of prefix length `length` inside `cidr`. */
 export function subnet(cidr: string, length: number, index: number): string {
-  const bytes = Buffer.from(IPv4.networkAddressFromCIDR(cidr).toByteArray());
-  bytes.writeUInt32BE(bytes.readUInt32BE() + index * 2 ** (32 - length));
-  return `${bytes.join(".")}/${length}`;
+  return `${ipOf(ipNumber(IPv4.networkAddressFromCIDR(cidr).toString()) + index * 2 ** (32 - length))}/${length}`;
+}
+
+/** Returns the fewest ranges that cover `cidr` except for `holes`. */
+export function without(cidr: string, holes: readonly string[]): string[] {
+  if (holes.some((hole) => contains(hole, cidr))) return [];
+  if (!holes.some((hole) => overlaps(hole, cidr))) return [cidr];
+  return [0, 1].flatMap((half) => without(subnet(cidr, prefixLength(cidr) + 1, half), holes));
 }
 
 /** Returns whether a range lies in one that RFC 5737 reserves for examples. */

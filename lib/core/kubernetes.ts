@@ -3,6 +3,10 @@ import { patternRule, problem, type Problem, type Rule } from "./problems";
 
 export const KUBERNETES_API_PORT = 6443;
 
+/** Where an issuer of tokens serves its discovery document, and where the API server serves its public keys. */
+export const DISCOVERY_PATH = "/.well-known/openid-configuration";
+export const KEYS_PATH = "/openid/v1/jwks";
+
 export const CNIS = ["cilium", "flannel", "none"] as const;
 export type Cni = (typeof CNIS)[number];
 
@@ -21,6 +25,12 @@ export interface Taint {
 const NAME = /^[A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?$/;
 const NAME_FORM =
   "up to 63 letters, digits, hyphens, dots and underscores, beginning and ending with a letter or digit";
+
+/** Validates the name of an object such as a Secret or a ServiceAccount. */
+export const objectNameRule: Rule<string> = (name) =>
+  name.length <= 253 && name.split(".").every((part) => /^[a-z0-9]([a-z0-9-]*[a-z0-9])?$/.test(part))
+    ? undefined
+    : "use lower-case letters, digits, hyphens and dots, beginning and ending with a letter or digit";
 
 export const labelKeyRule: Rule<string> = (key) => {
   const slash = key.indexOf("/");

@@ -15,9 +15,11 @@ export const PROVIDER_VERSIONS = {
   helm: "~> 3.1",
   http: "~> 3.5",
   kubernetes: "~> 2.38",
+  null: "~> 3.2",
   // Minor releases of the Proxmox provider have breaking changes, so its version is pinned exactly.
   proxmox: "0.111.1",
   random: "~> 3.9",
+  tls: "~> 4.1",
 } as const;
 
 interface TalosRelease {
@@ -47,7 +49,12 @@ const KUBERNETES_IMAGES: Readonly<Record<string, KubernetesImages>> = {
   "1.36": { clusterAutoscaler: "v1.36.1", awsCloudController: "v1.36.1" },
 };
 
-export const IMAGES = { pause: "registry.k8s.io/pause:3.10", proportionalAutoscalerTag: "v1.10.3" } as const;
+export const IMAGES = {
+  pause: "registry.k8s.io/pause:3.10",
+  proportionalAutoscalerTag: "v1.10.3",
+  podIdentityWebhook: "public.ecr.aws/eks/amazon-eks-pod-identity-webhook:v0.6.17",
+  talosBackup: "ghcr.io/siderolabs/talos-backup:v0.1.0-beta.3",
+} as const;
 
 /** Returns a version without its leading `v`: `1.34.1` for `v1.34.1`. */
 export function bareVersion(version: string): string {
@@ -70,6 +77,13 @@ function releaseRule(product: string, known: Readonly<Record<string, unknown>>, 
 
 export const talosVersionRule = releaseRule("Talos", TALOS_RELEASES, "v1.12.11");
 export const kubernetesVersionRule = releaseRule("Kubernetes", KUBERNETES_IMAGES, "1.34.1");
+
+/** The first Talos release that reads a component's flag as a list. Earlier ones of 1.13 document that, and refuse it. */
+export const LISTED_FLAGS_SINCE = "1.13.6";
+
+export function takesListedFlags(talosVersion: string): boolean {
+  return compareNames(bareVersion(talosVersion), LISTED_FLAGS_SINCE) >= 0;
+}
 
 /** The versions that our controllers have images for. The plan asks EKS which of them it offers. */
 export const EKS_VERSIONS = Object.keys(KUBERNETES_IMAGES);

@@ -9,6 +9,7 @@ import type { ClusterPatchSettings, NodeCustomization } from "../modules/talos/a
 import type { ConfigPatch } from "../modules/talos/config-patch";
 import type { BackendSettings } from "../terraform/backend";
 import type { Protection } from "../terraform/protection";
+import type { WorkloadsSpec } from "./workloads";
 
 /**
  * Everything about one cluster, as plain data with the defaults and the inherited values applied. A platform resolves it
@@ -34,6 +35,7 @@ export interface ClusterSpec {
   readonly images: readonly ImageSpec[];
   /** Every add-on that the platform offers, by its chart's name. */
   readonly addons: Readonly<Record<string, AddonSpec>>;
+  readonly workloads: WorkloadsSpec;
   readonly aws?: AwsSpec;
   readonly talos?: TalosSpec;
 }
@@ -57,6 +59,9 @@ export interface FixedNode extends NodeCustomization {
   readonly hasDataVolume: boolean;
   /** The EC2 instance type. Nodes outside EC2 have none. */
   readonly instanceType?: string;
+  /** On premises, the node's address with its prefix length, and that of any management link. */
+  readonly address?: string;
+  readonly management?: { readonly address: string };
 }
 
 /** The settings of a pool for both autoscalers. In a valid spec, only those of the chosen autoscaler are set. */
@@ -107,7 +112,17 @@ export interface AwsSpec {
 }
 
 export interface TalosSpec extends Required<
-  Omit<ClusterPatchSettings, "certificateNames" | "externalCloudProvider" | "forwardDnsToHost">
+  Pick<
+    ClusterPatchSettings,
+    | "cni"
+    | "podCidr"
+    | "serviceCidr"
+    | "scheduleOnControlPlanes"
+    | "kubespan"
+    | "patches"
+    | "controlPlanePatches"
+    | "workerPatches"
+  >
 > {
   readonly talosVersion: string;
   readonly extensions: readonly string[];

@@ -12,6 +12,8 @@ export interface CountGuardProps {
   /** The highest count from which a decrease is allowed in this run: 0 allows no decrease, and `most` allows any. */
   readonly mayFallFrom: number;
   readonly message: string;
+  /** Whether every resource of the stack waits for the guard. @default true */
+  readonly precedesAll?: boolean;
 }
 
 /**
@@ -21,13 +23,18 @@ export interface CountGuardProps {
  * replaced whenever the count crosses it, and which records whether that was a decrease that had not been allowed.
  */
 export class CountGuard extends Construct {
-  constructor(scope: Construct, id: string, { count, most, mayFallFrom, message }: CountGuardProps) {
+  constructor(
+    scope: Construct,
+    id: string,
+    { count, most, mayFallFrom, message, precedesAll = true }: CountGuardProps,
+  ) {
     super(scope, id);
     const since = new Remembered(this, "since", hcl`plantimestamp()`);
     const isReached = hcl`${count} >= each.value`;
     const isAccepted = hcl`${isReached} || each.value <= ${mayFallFrom} || ${since}.input == plantimestamp()`;
     const markers = new Remembered(this, "Resource", isAccepted, [condition(hcl`self.input`, message)]);
     markers.addOverride("triggers_replace", isReached);
-    Preflight.add(forEach(markers, hcl`{for n in range(1, ${most + 1}) : n => n}`));
+    forEach(markers, hcl`{for n in range(1, ${most + 1}) : n => n}`);
+    if (precedesAll) Preflight.add(markers);
   }
 }

@@ -1,3 +1,4 @@
+import { billedForWorkloads, workloadFacts } from "../../features/workloads/layout";
 import { platformNamed, type Environment } from "../../platforms";
 import type { ClusterSpec } from "../../spec/cluster";
 import { loadEnvironment } from "../environment";
@@ -13,13 +14,15 @@ export function describeEnvironment(environment: Environment): string {
   const facts = Object.entries({ platform: environment.platform, region: spec.aws?.region, ...versions }).flatMap(
     ([name, value]) => (value ? `${name} ${code(value)}` : []),
   );
-  const rows = billableRows(layout).map(
+  const rows = billableRows({ ...layout, billed: [...layout.billed, ...billedForWorkloads(spec)] }).map(
     (row) => `| ${row.map((cell) => String(cell).replaceAll("|", "\\|")).join(" | ")} |`,
   );
+  const forWorkloads = workloadFacts(spec).map(([subject, items]) => `- ${subject}: ${items.map(code).join(", ")}`);
   return [
     `## Cluster ${code(spec.identity.clusterName)}`,
     `Stack ${code(environment.name)}: ${facts.join(", ")}.`,
     `\`\`\`mermaid\n${diagram(layout)}\n\`\`\``,
+    ...(forWorkloads.length > 0 ? [forWorkloads.join("\n")] : []),
     ["| Billable | At minimum | At maximum |", "| --- | --: | --: |", ...rows].join("\n"),
     ...(spec.aws
       ? [

@@ -1,5 +1,5 @@
 import { lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join, posix, resolve } from "node:path";
 import { environmentFiles, stackNameOf } from "../../config/files";
 import { InputError } from "../../core/problems";
 import { shellWord } from "../../core/shell";
@@ -55,6 +55,13 @@ function packageCommands(kept: PackageFile, wanted: PackageFile): string[] {
   return settings.length > 0 ? [`npm pkg set ${settings.join(" ")}`] : [];
 }
 
+/** Returns the text of an example and of the files that it extends, by path. */
+function example(file: string): Record<string, string> {
+  const text = readFileSync(join(PACKAGE_ROOT, file), "utf8");
+  const shared = JSON.parse(/^extends\s*=\s*(\[.*\])/m.exec(text)?.[1] ?? "[]") as string[];
+  return Object.assign({ [file]: text }, ...shared.map((path) => example(posix.join(posix.dirname(file), path))));
+}
+
 export function runInit(dir: string, { platform, package: given }: InitOptions): void {
   // The choices are the shipped examples, as loading the platforms needs peer dependencies that may not be installed yet.
   const examples = environmentFiles(join(PACKAGE_ROOT, "envs")).map(stackNameOf);
@@ -64,7 +71,7 @@ export function runInit(dir: string, { platform, package: given }: InitOptions):
   const files = Object.entries({
     "package.json": json(projectPackage(source)),
     ...TEMPLATES,
-    [environment]: readFileSync(join(PACKAGE_ROOT, environment), "utf8"),
+    ...example(environment),
   });
   const present = files.map(([name]) => name).filter((name) => exists(join(dir, name)));
   const inTheWay = present.filter((name) => !MAY_EXIST.includes(name));

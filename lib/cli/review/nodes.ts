@@ -55,7 +55,10 @@ function isSameNode(a: Resource, b: Resource): boolean {
 /** Groups the machine configs by node. Each group is sorted by the precedence of its actions. */
 function configsByNode(resources: readonly Resource[]): [Resource, ...Resource[]][] {
   const groups: [Resource, ...Resource[]][] = [];
-  const configs = resources.filter(({ type }) => type === "talos_machine_configuration_apply");
+  const configs = resources.filter(
+    // The configs that prepare for a new issuer are a step towards the nodes' own.
+    ({ type, address }) => type === "talos_machine_configuration_apply" && !address.includes("_issuer_rollout_"),
+  );
   for (const config of configs.sort((a, b) => TELLING.indexOf(a.action) - TELLING.indexOf(b.action))) {
     const group = groups.find(([first]) => isSameNode(first, config));
     if (group) group.push(config);

@@ -9,6 +9,7 @@ import { assessManifest, assessRelease } from "./releases";
 import type { Resource } from "./resource";
 import { STATELESS_TYPES } from "./stateless";
 import { assessStore } from "./stores";
+import { assessWorkloadPart } from "./workloads";
 
 const volume: Assessment = (resource) => {
   const size = resource.action !== "update" && resource.show("size");
@@ -118,7 +119,7 @@ const ASSESSMENTS: Readonly<Record<string, Assessment>> = {
 /** Assesses a change to any part of a cluster other than its fixed nodes. */
 export function assessPart(resource: Resource, all: readonly Resource[]): Finding | undefined {
   const own = Object.hasOwn(ASSESSMENTS, resource.type) ? ASSESSMENTS[resource.type]?.(resource, all) : undefined;
-  const found = own ?? assessStore(resource) ?? assessNetwork(resource, all);
+  const found = assessWorkloadPart(resource, all) ?? own ?? assessStore(resource) ?? assessNetwork(resource, all);
   if (found || !resource.isDestroyed || STATELESS_TYPES.includes(resource.type)) return found;
   return notUnderstood(resource, resource.reference);
 }

@@ -20,10 +20,13 @@ export const STATELESS_TYPES: readonly string[] = words(`
   kubernetes_network_policy_v1 kubernetes_pod_disruption_budget kubernetes_pod_disruption_budget_v1
   kubernetes_priority_class kubernetes_priority_class_v1 kubernetes_storage_class kubernetes_storage_class_v1
   proxmox_download_file proxmox_virtual_environment_download_file talos_cluster_kubeconfig
-  talos_image_factory_schematic talos_machine_bootstrap talos_machine_configuration_apply`);
+  talos_image_factory_schematic talos_machine_bootstrap talos_machine_configuration_apply
+  aws_cloudfront_origin_access_control aws_eks_identity_provider_config aws_s3_bucket_lifecycle_configuration
+  aws_s3_bucket_public_access_block aws_s3_bucket_versioning tls_self_signed_cert`);
 
 /** The kinds of Kubernetes object that hold nothing but their settings. */
 export const STATELESS_KINDS: readonly string[] = words(`
   ClusterRole ClusterRoleBinding CronJob DaemonSet Deployment EC2NodeClass HorizontalPodAutoscaler Ingress Job
   NetworkPolicy NodePool NodeProvider PodDisruptionBudget PriorityClass Role RoleBinding RuntimeClass Service
-  ServiceAccount StorageClass ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding`);
+  ServiceAccount StorageClass ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding
+  MutatingWebhookConfiguration`);

@@ -24,7 +24,8 @@ export async function keeperFor({ ec2 }: Aws, { clusterName, existingVpcId }: Ta
   const foreign = vpcs
     .filter(({ VpcId, Tags }) => (existingVpcId ? VpcId !== existingVpcId : tagsOf(Tags).Cluster !== clusterName))
     .map(({ VpcId }) => VpcId);
-  return ({ tags, vpcId, remove }) => {
+  return ({ tags, vpcId, remove, kept }) => {
+    if (kept) return kept;
     if (!remove) return "volumes are never deleted";
     // A target group can outlive its VPC, so a VPC that has been deleted does not count as foreign.
     if (foreign.includes(vpcId)) return `it is in ${vpcId}, which is not this cluster's VPC`;

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { compareNames } from "../../core/collections";
 import { InputError } from "../../core/problems";
 import { connect, explained, isAwsError, isNotFound, type Aws, type Target } from "../aws";
+import { findBuckets } from "./buckets";
 import { checkAccount, keeperFor } from "./cluster";
 import { instances, launchTemplates, networkInterfaces, volumes } from "./compute";
 import { Obstacle, type Kind, type Leftover } from "./leftover";
@@ -13,6 +14,8 @@ import { securityGroups } from "./security-groups";
 export interface SweepSettings {
   /** Whether to delete the leftovers. @default false: only list */
   readonly delete?: boolean;
+  /** The buckets of backups to delete too. @default none */
+  readonly buckets?: readonly string[];
   /** The time to wait for the deletion of each kind of resource. */
   readonly timeoutSeconds: number;
   readonly print: (line: string) => void;
@@ -83,12 +86,13 @@ async function sweepWith(aws: Aws, target: Target, settings: SweepSettings): Pro
   await checkAccount(aws, target);
   const alive = await liveCluster(aws, clusterName);
   if (alive && settings.delete) throw new InputError([`${alive}, so nothing was deleted; ${DESTROY_IT}`]);
+  const buckets = await findBuckets(aws, target, settings.buckets ?? [], print);
   const whyKept = await keeperFor(aws, target);
   print(`Made by Kubernetes for ${clusterName} in ${region}:`);
   const faults: string[] = [];
   let count = 0;
   // Each kind is looked up just before its deletion, because terminating instances can leave network interfaces.
-  for (const kind of KINDS) {
+  for (const kind of [...KINDS, buckets]) {
     const found = (await kind.find(aws, clusterName)).sort((a, b) => compareNames(a.name, b.name));
     for (const leftover of found) {
       const reason = whyKept(leftover);
@@ -119,6 +123,6 @@ export async function sweep(target: Target, settings: SweepSettings): Promise<vo
   } catch (error) {
     throw explained(error, target);
   } finally {
-    for (const client of [aws.ec2, aws.eks, aws.classic, aws.elb]) client.destroy();
+    for (const client of Object.values(aws)) client.destroy();
   }
 }

@@ -7,6 +7,8 @@ export interface Leftover {
   readonly name: string;
   readonly tags: Tags;
   readonly vpcId?: string;
+  /** Why the resource stays, if its kind decides that. */
+  readonly kept?: string;
   /** Requests the deletion, and may be called repeatedly. It returns false while the deletion is in progress. */
   readonly remove?: () => Promise<boolean>;
 }

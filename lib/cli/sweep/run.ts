@@ -6,6 +6,7 @@ import { sweep } from "./index";
 
 export interface SweepOptions {
   readonly delete?: boolean;
+  readonly bucket?: readonly string[];
   readonly envs?: string;
   readonly timeout: number;
 }
@@ -17,5 +18,10 @@ export async function runSweep(env: string, options: SweepOptions): Promise<void
     throw new InputError([
       `${env}: has no region, so there is nothing to sweep; if it had pools in AWS, put region back`,
     ]);
-  await sweep(targetIn(aws, identity), { delete: options.delete, timeoutSeconds: options.timeout, print: console.log });
+  await sweep(targetIn(aws, identity), {
+    delete: options.delete,
+    buckets: options.bucket,
+    timeoutSeconds: options.timeout,
+    print: console.log,
+  });
 }

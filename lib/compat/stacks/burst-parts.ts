@@ -18,5 +18,5 @@ export function burstPins(v: Variables): Record<string, string> {
 
 /** @deprecated Use `createStack`, or the constructs. */
 export function addBurst(stack: ClusterStack, v: Variables, site: current.Site): current.BurstParts | undefined {
-  return current.addBurst(stack, specFrom({ ...v, nodes: {} }, "metal"), site);
+  return current.addBurstPools(stack, specFrom({ ...v, nodes: {} }, "metal"), site).parts;
 }

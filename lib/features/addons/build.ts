@@ -24,7 +24,9 @@ function policyScope({ identity, aws }: ClusterSpec): PolicyScope {
 
 /** Returns the policies of the cluster's add-ons by name, for a role that they all share. */
 export function addonPolicies(spec: ClusterSpec): Record<string, readonly Statement[]> {
-  const policies = activeAddons(spec).flatMap(({ permissions }) => permissions ?? []);
+  const policies = activeAddons(spec)
+    .flatMap(({ permissions }) => permissions ?? [])
+    .filter(({ needsOwnIdentity }) => !needsOwnIdentity);
   return Object.fromEntries(
     policies.map(({ name, statements }) => [name, statements(policyScope(spec), spec.hosting)]),
   );
@@ -38,7 +40,8 @@ export function addonPorts(spec: ClusterSpec): Port[] {
 function contextFor({ chart, permissions }: AddonDefinition, cluster: ClusterSpec, host: AddonHost): AddonContext {
   const { scope, sequence, placement = ON_CONTROL_PLANES, aws } = host;
   const statements = permissions?.statements(policyScope(cluster), cluster.hosting) ?? [];
-  const grant = permissions && aws?.permissions.grant({ ...permissions, serviceAccount: chart.name, statements });
+  const grantor = (permissions?.needsOwnIdentity && aws?.ownIdentities) || aws?.permissions;
+  const grant = permissions && grantor?.grant({ ...permissions, serviceAccount: chart.name, statements });
   const granted = [...(grant?.policies ?? []), ...(grant?.bindings ?? [])];
   return {
     scope,

@@ -3,8 +3,12 @@ import { awsLoadBalancerController } from "../../modules/addons/aws-load-balance
 import { cilium } from "../../modules/addons/cilium";
 import { clusterAutoscaler } from "../../modules/addons/cluster-autoscaler";
 import type { AddonDefinition } from "../../modules/addons/definition";
+import { ebsCsiDriver } from "../../modules/addons/ebs-csi";
 import { headroom } from "../../modules/addons/headroom";
 import { karpenter, karpenterCrds } from "../../modules/addons/karpenter/controller";
+import { kubeletCsrApprover } from "../../modules/addons/kubelet-csr-approver";
+import { localPathProvisioner } from "../../modules/addons/local-path";
+import { metricsServer } from "../../modules/addons/metrics-server";
 import { nvidiaDevicePlugin } from "../../modules/addons/nvidia-device-plugin";
 import { spotHandler } from "../../modules/addons/spot-handler";
 import { vclusterPlatform } from "../../modules/vcluster/platform";
@@ -23,6 +27,10 @@ export const ADDONS: readonly AddonDefinition[] = [
   nvidiaDevicePlugin,
   headroom,
   vclusterPlatform,
+  kubeletCsrApprover,
+  metricsServer,
+  ebsCsiDriver,
+  localPathProvisioner,
 ];
 
 export function addonsFor(hosting: Hosting): AddonDefinition[] {

@@ -1,18 +1,14 @@
 import { flag, helmValues, object, text, type Schema } from "../../config/types";
 import { fromKeys } from "../../core/collections";
-import { patternRule } from "../../core/problems";
 import type { AddonOverrides } from "../../modules/addons/chart";
+import { chartRepositoryRule, chartVersionRule } from "../../modules/addons/chart-rules";
 import type { Hosting } from "../../spec/cluster";
 import { addonsFor } from "./list";
 
 const addon = object({
   enabled: flag().optional().describe("`false` leaves the installation to you."),
-  version: text(patternRule(/^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$/, 'write an exact chart version, as in "1.2.3"'))
-    .optional()
-    .describe("The chart's version."),
-  repository: text(patternRule(/^(https?|oci):\/\/\S+$/, "write an https:// or oci:// address"))
-    .optional()
-    .describe("The chart's repository."),
+  version: text(chartVersionRule).optional().describe("The chart's version."),
+  repository: text(chartRepositoryRule).optional().describe("The chart's repository."),
   values: helmValues().optional().describe("Helm values, as a map or YAML text, merged over ours."),
 });
 

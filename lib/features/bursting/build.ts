@@ -6,7 +6,7 @@ import { Asg } from "../../modules/aws/asg";
 import { BurstNetwork } from "../../modules/aws/burst-network";
 import type { TalosConfigs } from "../../modules/talos/machine-configs";
 import type { ClusterStack } from "../../terraform/stack";
-import { installAddons } from "../addons/build";
+import { installAddons, type AddonHost } from "../addons/build";
 import { addAwsProvider, awsPins } from "../aws/build";
 import type { OnPremisesSpec } from "../on-premises/resolve";
 import { poolGuard } from "../pools/guards";
@@ -31,17 +31,24 @@ export function burstPins(spec: OnPremisesSpec): Record<string, string> {
 }
 
 /**
- * Adds an on-premises cluster's worker pools in AWS, and every add-on after the CNI. This function never changes the
- * config of an on-premises machine.
+ * Adds an on-premises cluster's worker pools in AWS, and the add-ons from the CNI to the last stage, whose `host` it
+ * returns. This function never changes the config of an on-premises machine.
  */
-export function addBurst(stack: ClusterStack, spec: OnPremisesSpec, site: Site): BurstParts | undefined {
+export function addBurstPools(
+  stack: ClusterStack,
+  spec: OnPremisesSpec,
+  site: Site,
+): { host: AddonHost; parts?: BurstParts } {
   const { identity, talos, siteCidrs } = spec;
   const host = { scope: stack, sequence: site.addons };
   // The alias makes Terraform fail if `region` is removed together with the pools. Without it, Terraform would build a
   // default provider from the environment, possibly for another account, and forget whatever it did not find there.
   if (spec.aws) addAwsProvider(stack, spec.aws, "pools");
   const aws = withPoolsInAws(spec)?.aws;
-  if (!aws) return void installAddons(spec, host, "nodes", "controllers", "workloads");
+  if (!aws) {
+    installAddons(spec, host, "nodes", "controllers", "workloads");
+    return { host };
+  }
 
   const clusterCidrs = [talos.podCidr, talos.serviceCidr, ...site.cidrs];
   const network = new BurstNetwork(stack, "burst", { ...identity, ...aws, clusterCidrs, siteCidrs });
@@ -64,7 +71,8 @@ export function addBurst(stack: ClusterStack, spec: OnPremisesSpec, site: Site):
     dependsOn: [...site.addons.installed, ...poolGuard(stack, "groups_guard")],
   });
   const groups = Object.values(asg.pools).map(({ group }) => group);
-  installAddons(spec, { ...host, aws: { ...inAws, groups } }, "controllers", "workloads");
+  const withPools = { ...host, aws: { ...inAws, groups } };
+  installAddons(spec, withPools, "controllers", "workloads");
   stack.output("vpc_id", "The pools' VPC", network.vpcId);
-  return { network, asg };
+  return { host: withPools, parts: { network, asg } };
 }

@@ -14,6 +14,9 @@ export function withPoolsInAws(spec: OnPremisesSpec): (OnPremisesSpec & AwsClust
   return spec.aws && Object.keys(spec.pools).length > 0 ? { ...spec, aws: spec.aws } : undefined;
 }
 
+/** Returns whether the backups have an IAM user, which needs `region` even if there are no pools. */
+const backsUpToAws = ({ workloads }: OnPremisesSpec): boolean => workloads.etcdBackup?.needsKey === false;
+
 /** Rejects an on-premises range that overlaps the pods, the Services or the pools' VPC. `what` names the range. */
 export function siteRangeProblems(spec: OnPremisesSpec, cidr: string, what: string): Problem[] {
   const vpc = withPoolsInAws(spec)?.aws.vpcCidr;
@@ -54,6 +57,7 @@ function networkProblems(spec: OnPremisesSpec & AwsClusterSpec): Problem[] {
 export function burstProblems(spec: OnPremisesSpec): Problem[] {
   const { talos, pools, aws } = spec;
   if (Object.keys(pools).length === 0) {
+    if (aws && backsUpToAws(spec)) return awsProblems({ ...spec, aws });
     return warning(
       ["aws", "region"],
       aws && "nothing is made there without worker_pools; remove this once a deploy has removed them",
@@ -76,6 +80,7 @@ export function burstProblems(spec: OnPremisesSpec): Problem[] {
 }
 
 export function burstClaims(spec: OnPremisesSpec): Claim[] {
-  const inAws = withPoolsInAws(spec);
-  return inAws ? awsNameClaims(inAws, Object.keys(spec.pools)) : [];
+  const { aws, pools } = spec;
+  const hasNames = withPoolsInAws(spec) || backsUpToAws(spec);
+  return aws && hasNames ? awsNameClaims({ ...spec, aws }, Object.keys(pools)) : [];
 }

@@ -44,7 +44,9 @@ const regionalVariables = {
 
 /** The variables that give a Proxmox or bare-metal cluster pools of workers in AWS. */
 export const burstVariables = {
-  region: awsVariables.region.optional().describe("The AWS region of `worker_pools`."),
+  region: awsVariables.region
+    .optional()
+    .describe("The AWS region of `worker_pools`, and of the bucket for `etcd_backup`."),
   ...regionalVariables,
   ...poolVariables(
     burstPoolSettings,

@@ -4,6 +4,7 @@ import type { BackendSettings } from "../../terraform/backend";
 import { dataVolumeName, protectionProblems } from "../../terraform/protection";
 import { addonProblems } from "../addons/checks";
 import { poolProblems } from "../pools/checks";
+import { workloadProblems } from "../workloads/checks";
 
 function backendProblems({ type, config }: BackendSettings): Problem[] {
   const local =
@@ -44,5 +45,10 @@ export function releaseProblems({ protection, nodes }: ClusterSpec, moreNames: r
 }
 
 export function clusterProblems(spec: ClusterSpec): Problem[] {
-  return [...under(["backend"], backendProblems(spec.backend)), ...poolProblems(spec), ...addonProblems(spec)];
+  return [
+    ...under(["backend"], backendProblems(spec.backend)),
+    ...poolProblems(spec),
+    ...addonProblems(spec),
+    ...workloadProblems(spec),
+  ];
 }

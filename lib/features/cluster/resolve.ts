@@ -1,6 +1,7 @@
 import type { AwsSpec, ClusterSpec } from "../../spec/cluster";
 import type { Fields, Setting } from "../../spec/setting";
 import { awsAccess, backendSettings } from "../../terraform/backend";
+import { resolveWorkloads } from "../workloads/resolve";
 import type { CommonVariables } from "./variables";
 
 type ProtectionVariables = CommonVariables & { allow_quorum_loss?: boolean; remove_pools?: string[] };
@@ -10,7 +11,7 @@ export function resolveCluster(
   v: Setting<ProtectionVariables & { kubernetes_version: string }>,
   stackName: string,
   aws: AwsSpec | undefined,
-): Fields<ClusterSpec, "identity" | "kubernetesVersion" | "backend" | "protection"> {
+): Fields<ClusterSpec, "identity" | "kubernetesVersion" | "backend" | "protection" | "workloads"> {
   return {
     identity: v.resolve(v.pick("cluster_name", "environment", "project", "tags")),
     kubernetesVersion: v.at("kubernetes_version"),
@@ -22,5 +23,6 @@ export function resolveCluster(
       removePools: v.at("remove_pools").or([]),
       allowQuorumLoss: v.at("allow_quorum_loss").or(false),
     }),
+    workloads: resolveWorkloads(v, aws),
   };
 }

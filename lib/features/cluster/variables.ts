@@ -2,6 +2,7 @@ import { anyMap, flag, list, map, ruled, set, text, unknownKeyMessage, type Vari
 import { clusterNameRule, environmentRule } from "../../core/names";
 import { patternRule } from "../../core/problems";
 import { tagValueRule } from "../../modules/aws/rules/tags";
+import { workloadVariables } from "../workloads/variables";
 
 const BACKENDS = ["s3", "local", "azurerm", "consul", "cos", "gcs", "http", "kubernetes", "oci", "oss", "pg", "remote"];
 
@@ -36,6 +37,7 @@ export const commonVariables = {
   not_secrets: list(text())
     .default([])
     .describe("Values that look like secrets and are not, each named as its refusal names it."),
+  ...workloadVariables,
 };
 
 export type CommonVariables = VariablesOf<typeof commonVariables>;

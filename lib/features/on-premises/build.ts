@@ -7,12 +7,13 @@ import { TalosConfigs } from "../../modules/talos/machine-configs";
 import type { TalosPlatform } from "../../modules/talos/schematic";
 import type { ResolvedEnvironment } from "../../spec/environment";
 import { NodeFacts } from "../../terraform/node-facts";
-import { addBurst, burstPins, type BurstParts } from "../bursting/build";
+import { addBurstPools, burstPins, type BurstParts } from "../bursting/build";
 import { EnvironmentStack } from "../cluster/build";
 import { guardPools } from "../pools/guards";
 import { addPodCheck, addTalosOutputs, helmAccess, startAddons, talosConfigProps, talosPins } from "../talos/build";
 import { addConfigsTarget, guardControlPlanes, skipKubernetesApi } from "../talos/guards";
 import { configuredNodes } from "../talos/machines";
+import { installWorkloads, readyForAddons } from "../workloads/build";
 import { onPremisesMachines, type OnPremisesNode } from "./machines";
 import type { OnPremisesSpec } from "./resolve";
 
@@ -77,13 +78,23 @@ export abstract class OnPremisesStack extends EnvironmentStack {
       dependsOn: cluster.install && [cluster.install.resource],
     });
     addConfigsTarget(this, cluster, [facts]);
-    const addons = startAddons(this, spec, helmAccess(cluster), cluster.ready);
+    const addons = startAddons(this, spec, helmAccess(cluster), readyForAddons(this, spec, cluster));
     addPodCheck(this, spec, addons);
     const addresses = Object.values(this.nodes).flatMap(({ address, management }) => [
       address,
       management?.address ?? address,
     ]);
-    this.burst = addBurst(this, spec, { configs, addons, cidrs: sortedUnique(addresses.map(networkOf)) });
+    const { host, parts } = addBurstPools(this, spec, {
+      configs,
+      addons,
+      cidrs: sortedUnique(addresses.map(networkOf)),
+    });
+    this.burst = parts;
+    installWorkloads(this, spec, {
+      ...host,
+      api: { ...cluster.access, host: configs.endpoint },
+      pools: host.aws?.groups,
+    });
     addTalosOutputs(this, configs, cluster);
     return cluster;
   }

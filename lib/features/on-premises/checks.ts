@@ -1,5 +1,8 @@
+import { hostOf } from "../../core/cidr";
 import { given, problem, under, warning, type Problem } from "../../core/problems";
+import { cilium } from "../../modules/addons/cilium";
 import { subnetOf } from "../../modules/talos/lan";
+import { addressRangeProblems } from "../../modules/workloads/rules/addresses";
 import { burstProblems, siteRangeProblems } from "../bursting/checks";
 import { clusterProblems } from "../cluster/checks";
 import { talosProblems } from "../talos/checks";
@@ -12,6 +15,24 @@ function vipProblems({ lan, talos }: OnPremisesSpec): Problem[] {
     : warning([], "without one the API is tied to this control plane for good; set a free address on its subnet");
 }
 
+function addressProblems({ workloads, nodes, lan, addons }: OnPremisesSpec, subnet?: string): Problem[] {
+  const ranges = workloads.loadBalancerAddresses;
+  if (ranges.length === 0) return [];
+  const taken = Object.fromEntries([
+    ...(lan.dnsServers ?? []).map((server) => [server, "a DNS server"]),
+    [lan.gateway, "the gateway"],
+    [lan.vip, "the VIP"],
+    ...Object.entries(nodes).map(([name, { address }]) => [hostOf(address), `the address of ${name}`]),
+  ]) as Record<string, string>;
+  const { isOn, enabled } = addons[cilium.chart.name] ?? {};
+  const needsCilium =
+    "Cilium announces these, and this stack does not install it; remove this, or let the stack install Cilium";
+  return [
+    ...addressRangeProblems(ranges, { subnet, taken }),
+    ...given(["cni"], problem([], (!isOn || enabled === false) && needsCilium)),
+  ];
+}
+
 export function onPremisesProblems(spec: OnPremisesSpec): Problem[] {
   const subnet = subnetOf(spec.nodes);
   return [
@@ -19,6 +40,7 @@ export function onPremisesProblems(spec: OnPremisesSpec): Problem[] {
     ...talosProblems(spec),
     ...given(["cluster_endpoint_host"], under(["lan", "vip"], vipProblems(spec))),
     ...(subnet ? siteRangeProblems(spec, subnet.cidr, "the nodes' subnet") : []),
+    ...under(["workloads", "loadBalancerAddresses"], addressProblems(spec, subnet?.cidr)),
     ...burstProblems(spec),
   ];
 }

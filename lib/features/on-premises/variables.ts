@@ -5,6 +5,7 @@ import { addonVariables } from "../addons/variables";
 import { burstVariables } from "../bursting/variables";
 import { commonVariables } from "../cluster/variables";
 import { talosNodeSettings, talosVariables } from "../talos/variables";
+import { onPremisesWorkloadVariables } from "../workloads/variables";
 
 export const ON_PREMISES: Hosting = { system: "talos", inAws: false };
 
@@ -20,6 +21,7 @@ export const onPremisesVariables = {
       "A free address on the nodes' subnet for the Kubernetes API. Needed unless there is one control plane, or `cluster_endpoint_host` leads to a load balancer of your own.",
     ),
   vlan_id: number().optional().describe("The VLAN tag of the nodes' subnet. Defaults to none."),
+  ...onPremisesWorkloadVariables,
   ...burstVariables,
   ...addonVariables(ON_PREMISES),
 };

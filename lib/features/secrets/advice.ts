@@ -6,7 +6,13 @@ const PATCH = /^(\w+_|(nodes|worker_pools)\.[^.]+\.)patches\b/;
 const PLACES: readonly (readonly [RegExp, string])[] = [
   [/^config_patches\b/, "pass this patch in TF_VAR_secret_config_patches"],
   [PATCH, "pass this patch in TF_VAR_secret_config_patches, which applies to the nodes of both roles"],
-  [/^addons\.[^.]+\.repository\b/, "use an oci:// repository, and run helm registry login where you deploy"],
+  [/^charts\.[^.]+\.values\b/, "remove it, and list its path in the chart's secret_values"],
+  [/^charts\.[^.]+\.secret(s|_values)\b/, "list only names here, and give each value in its TF_VAR_chart_ variable"],
+  [/^manifests\b/, "create the Secret with a chart's secrets, which reads it from a sensitive variable"],
+  [/^etcd_backup\.age_recipient\b/, "keep the private key elsewhere, and write what age-keygen -y prints for it"],
+  [/^etcd_backup\b/, "give the key in TF_VAR_etcd_backup_access_key_id and TF_VAR_etcd_backup_secret_access_key"],
+  [/^oidc\b/, "register a public client, which needs no secret"],
+  [/^(addons|charts)\.[^.]+\.repository\b/, "use an oci:// repository, and run helm registry login where you deploy"],
   [
     /^(addons|eks_addons)\b|^auto_nodes\.tenants\.[^.]+\.values\b/,
     "put it in a Kubernetes Secret and name that in the values",

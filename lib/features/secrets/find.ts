@@ -29,6 +29,9 @@ const SECRET_PLACE =
 /** The backend's `key`, which is the path of the state and never a secret, however random it looks. */
 const STATE_KEY = /^backend\.\w+\.key$/;
 
+/** A chart's Secrets, whose lists hold the names of their keys. */
+const SECRET_KEYS = /^charts\.[^.]+\.secrets\./;
+
 /** The names of the non-secret entries that a Kubernetes Secret often holds beside the secret ones. */
 const PUBLIC_ENTRY = /(crt|cert|\.pub|url|server|host|hosts|port|region|name|user|type|project|id)$/i;
 
@@ -42,6 +45,7 @@ function isSecretAt(text: string, place: Place): boolean {
   const name = place.setting ?? place.names.at(-1) ?? "";
   const names = place.names.join(".");
   if (STATE_KEY.test(names)) return false;
+  if (SECRET_KEYS.test(names)) return typeof place.path.at(-1) !== "number";
   const byPlace = SECRET_PLACE.test(names) || (place.inSecret && !PUBLIC_ENTRY.test(name));
   return (byPlace && !isPlaceholder(text)) || isSecretSetting(name, text, place);
 }

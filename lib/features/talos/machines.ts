@@ -1,6 +1,7 @@
 import { mapValues } from "../../core/collections";
 import { awsCloudController } from "../../modules/addons/aws-cloud-controller";
 import { bypassesHostDns } from "../../modules/addons/cilium";
+import { kubeletCsrApprover } from "../../modules/addons/kubelet-csr-approver";
 import type { ClusterPatchSettings, MachineSettings, NodeHardware, PoolSettings } from "../../modules/talos/assembler";
 import type { ConfiguredNode } from "../../modules/talos/machine-configs";
 import type { TalosClusterSpec } from "../../spec/cluster";
@@ -12,6 +13,10 @@ export function patchSettings(spec: TalosClusterSpec): ClusterPatchSettings {
     // On premises only the pools have a cloud controller, and their own patches say so.
     externalCloudProvider: spec.hosting.inAws && spec.addons[awsCloudController.chart.name]?.isOn,
     forwardDnsToHost: !bypassesHostDns(spec),
+    kubeletCertificates: spec.addons[kubeletCsrApprover.chart.name]?.isOn,
+    ecr: spec.workloads.ecr,
+    etcdBackups: Boolean(spec.workloads.etcdBackup),
+    oidc: spec.workloads.oidc,
   };
 }
 

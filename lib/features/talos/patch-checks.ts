@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { given, warning, type Path, type Problem } from "../../core/problems";
 import { usesKubePrism } from "../../modules/addons/cilium";
+import { kubeletCsrApprover } from "../../modules/addons/kubelet-csr-approver";
 import type { MachineSettings } from "../../modules/talos/assembler";
 import { findingsByPatch } from "../../modules/talos/checks";
 import { assumedSettings } from "../../modules/talos/checks/assumed";
@@ -54,7 +55,12 @@ function locate({ talos }: TalosClusterSpec, { nodes, pools }: TalosMachines): L
 
 function configProblems(spec: TalosClusterSpec, machines: TalosMachines): Problem[] {
   const { identity, talos, kubernetesVersion } = spec;
-  const reliance = { ...machines.cluster, clusterName: identity.clusterName, ciliumUsesKubePrism: usesKubePrism(spec) };
+  const reliance = {
+    ...machines.cluster,
+    clusterName: identity.clusterName,
+    ciliumUsesKubePrism: usesKubePrism(spec),
+    hasIssuer: spec.workloads.issuer.isOn,
+  };
   const located = locate(spec, machines).filter(({ patches }) => patches.length > 0);
   const found = new Map<string, { problem: Problem; labels: string[] }>();
   let previous: { machine: MachineSettings; findings: ReturnType<typeof findingsByPatch> } | undefined;
@@ -86,12 +92,16 @@ function configProblems(spec: TalosClusterSpec, machines: TalosMachines): Proble
 
 const APPROVER = /cert-approver|csr-approver|talos-cloud-controller/;
 
+function hasApprover({ addons, workloads: { charts, manifests } }: TalosClusterSpec): boolean {
+  return Boolean(addons[kubeletCsrApprover.chart.name]?.isOn) || APPROVER.test(JSON.stringify([charts, manifests]));
+}
+
 function approverAdvice(patch: ConfigPatch, all: readonly PlacedPatch[]): string | false {
   const settings = ["extraArgs.rotate-server-certificates", "extraConfig.serverTLSBootstrap"];
   return (
     settings.some((setting) => valuesAt(patch, `machine.kubelet.${setting}`).map(String).includes("true")) &&
     !all.some((other) => APPROVER.test(patchText(other.patch))) &&
-    "each kubelet will wait for its serving certificate, and kubectl logs and exec fail until something approves it; install an approver, such as kubelet-serving-cert-approver, or remove this"
+    "each kubelet will wait for its serving certificate, and kubectl logs and exec fail until something approves it; set enable_metrics_server in its place, or install an approver"
   );
 }
 
@@ -118,7 +128,7 @@ export function patchedConfigProblems(spec: TalosClusterSpec, machines: () => Ta
     name === "workerPatches" || kind === "pools" || (kind === "nodes" && spec.nodes[String(name)]?.role === "worker");
   const advice = all.flatMap(({ patch, path }) => [
     ...warning(path, componentVersionAdvice(patch, spec.kubernetesVersion)),
-    ...warning(path, approverAdvice(patch, all)),
+    ...warning(path, !hasApprover(spec) && approverAdvice(patch, all)),
     ...warning(path, isForWorkers(path) && workerAdvice(patch)),
   ]);
   // A patch may complete another, so one list that could not be read would cause false alarms in the rest.

@@ -7,6 +7,7 @@ import { patchRule } from "../../modules/talos/config-patch";
 import { podCidrRule, serviceCidrRule } from "../../modules/talos/ranges";
 import { extensionRule, kernelArgRule } from "../../modules/talos/schematic";
 import { taints } from "../pools/variables";
+import { talosWorkloadVariables } from "../workloads/variables";
 
 const patch = z.union([z.string(), anyMap()], { error: "write a patch as YAML in a heredoc, or as a map" });
 const patchList = list(ruled(patch, patchRule));
@@ -69,6 +70,7 @@ export const talosVariables = {
   service_cidr: text(serviceCidrRule).default(DEFAULT_SERVICE_CIDR).describe("The Services' range."),
   cni: oneOf(CNIS).default("cilium").describe("The pod network. With `none`, you install one."),
   enable_kubespan: flag().default(false).describe("Sends all traffic between nodes through a WireGuard mesh."),
+  ...talosWorkloadVariables,
 };
 
 export type TalosVariables = VariablesOf<typeof talosVariables>;

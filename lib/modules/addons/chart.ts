@@ -1,7 +1,8 @@
 import { Release } from "@cdktf/provider-helm/lib/release";
 import { Construct } from "constructs";
+import { sortedEntries } from "../../core/collections";
 import { toYaml } from "../../core/yaml";
-import { literal } from "../../terraform/expressions";
+import { hcl, literal } from "../../terraform/expressions";
 import type { Dependent } from "../../terraform/meta-arguments";
 /** A user's changes to one add-on. */
 export interface AddonOverrides {
@@ -45,6 +46,10 @@ export interface HelmChartProps extends AddonProps {
   readonly namespace?: string;
   /** @default false */
   readonly skipCrds?: boolean;
+  /** Tokens for text that must not appear in a plan, each by its dotted path in the values. @default none */
+  readonly sensitiveValues?: Readonly<Record<string, string>>;
+  /** @default 600 */
+  readonly timeoutSeconds?: number;
 }
 
 /** A Helm release of an upstream chart. The stack needs a Helm provider. */
@@ -54,6 +59,12 @@ export class HelmChart extends Construct {
   constructor(scope: Construct, id: string, props: HelmChartProps) {
     super(scope, id);
     const { chart, values, overrides = {}, wait = true, dependsOn } = props;
+    const setSensitive = sortedEntries(props.sensitiveValues ?? {}).map(([name, value]) => ({
+      name,
+      type: "string",
+      // Helm would split the text at a comma, and read a list from a brace.
+      value: hcl`replace(${value}, ${String.raw`/([\\,{])/`}, ${String.raw`\$1`})`,
+    }));
     this.release = new Release(this, "Resource", {
       name: props.releaseName ?? chart.name,
       chart: chart.name,
@@ -61,9 +72,10 @@ export class HelmChart extends Construct {
       repository: literal(overrides.repository ?? chart.repository),
       version: literal(overrides.version ?? chart.version),
       values: literal([...values, ...(overrides.values ? [overrides.values] : [])].map(toYaml)),
+      setSensitive: setSensitive.length > 0 ? setSensitive : undefined,
       skipCrds: props.skipCrds,
       wait,
-      timeout: 600,
+      timeout: props.timeoutSeconds ?? 600,
       maxHistory: 10,
       // Terraform adopts a release that an interrupted run left behind, instead of failing.
       upgradeInstall: true,

@@ -16,6 +16,8 @@ export interface CiliumProps extends AddonProps {
   readonly kubespan?: boolean;
   /** Whether the per-node pods request resources, so that the scheduler and autoscalers count them. @default false */
   readonly requests?: boolean;
+  /** Whether nodes answer ARP for the addresses of LoadBalancer Services. @default false */
+  readonly announcesAddresses?: boolean;
 }
 
 /**
@@ -32,6 +34,14 @@ const OVER_KUBESPAN = {
 const REQUESTS = {
   resources: { requests: { cpu: "100m", memory: "200Mi" } },
   envoy: { resources: { requests: { cpu: "10m", memory: "32Mi" } } },
+};
+
+const ANNOUNCEMENTS = {
+  l2announcements: { enabled: true },
+  // Each Service's lease is renewed every two seconds, so this allows for about a hundred.
+  k8sClientRateLimit: { qps: 50, burst: 100 },
+  // An agent reads its settings only when it starts.
+  rollOutCiliumPods: true,
 };
 
 const MAINTENANCE_CAPABILITIES = ["NET_ADMIN", "SYS_ADMIN", "SYS_RESOURCE"];
@@ -66,6 +76,7 @@ export class Cilium extends HelmChart {
       },
       secretsNamespaceAnnotations: KEPT_NAMESPACE,
       ...(props.requests && REQUESTS),
+      ...(props.announcesAddresses && ANNOUNCEMENTS),
       ...(props.kubespan && OVER_KUBESPAN),
     };
     super(scope, id, { ...props, chart: CHART, values: [values] });
@@ -133,7 +144,12 @@ export const cilium: AddonDefinition = {
   ports: (cluster) => ciliumPorts(valueAt(cluster, VALUES)),
   install({ scope, cluster, addFoundation }) {
     const { controllerNodeCount: controlPlaneCount, talos } = cluster;
-    const settings = { controlPlaneCount, kubespan: talos?.kubespan, requests: needsRequests(cluster) };
+    const settings = {
+      controlPlaneCount,
+      kubespan: talos?.kubespan,
+      requests: needsRequests(cluster),
+      announcesAddresses: cluster.workloads.loadBalancerAddresses.length > 0,
+    };
     return addFoundation((props) => new Cilium(scope, "cilium", { ...props, ...settings }));
   },
 };

@@ -11,10 +11,10 @@ import type { Placement } from "./pods";
 import type { AddonSequence } from "./sequence";
 
 /**
- * The stages in which add-ons are installed, in order: the pod network, node initialisation, the controllers, and the
- * workloads that may need nodes from a pool.
+ * The stages in which add-ons are installed, in order: the pod network, node initialisation, the controllers, the
+ * workloads that may need nodes from a pool, and the services that the user's own workloads rely on.
  */
-export type Stage = "network" | "nodes" | "controllers" | "workloads";
+export type Stage = "network" | "nodes" | "controllers" | "workloads" | "services";
 
 /** Everything that the project knows about one add-on. `ADDONS` lists them for every platform. */
 export interface AddonDefinition {
@@ -33,6 +33,8 @@ export interface AddonDefinition {
   /** The add-on's AWS permissions. The platform decides how the pods receive them. */
   readonly permissions?: Pick<ControllerPolicy, "name" | "id"> & {
     readonly statements: (scope: PolicyScope, hosting: Hosting) => readonly Statement[];
+    /** Whether the pods cannot use their node's role, as they are not on the host network. */
+    readonly needsOwnIdentity?: boolean;
   };
   /** The ports on the control planes' host network that workers may reach. */
   readonly ports?: readonly Port[] | ((cluster: ClusterSpec) => readonly Port[]);
@@ -43,6 +45,8 @@ export interface AddonDefinition {
 /** The AWS resources that a stack provides to its add-ons. */
 export interface AwsHost {
   readonly permissions: Permissions;
+  /** For the add-ons that need an identity of their own. @default `permissions` */
+  readonly ownIdentities?: Permissions;
   readonly vpcId: string;
   /** The resources that must exist before Cluster Autoscaler looks for the pools' Auto Scaling groups. */
   readonly groups?: readonly ITerraformDependable[];

@@ -5,6 +5,7 @@ import { Construct } from "constructs";
 import { sortedEntries } from "../../core/collections";
 import { dnsLabelRule, shorten } from "../../core/names";
 import { eachField, patternRule, problem } from "../../core/problems";
+import { toYaml } from "../../core/yaml";
 import { hcl, literal } from "../../terraform/expressions";
 import type { Condition, Dependent } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
@@ -30,6 +31,10 @@ export interface KubernetesObjectsProps extends Dependent {
   readonly sensitiveFields?: Readonly<Record<string, object>>;
   /** Whether a deploy waits until the objects are ready, and a destroy waits for their finalizers. @default true */
   readonly wait?: boolean;
+  /** Whether the release takes over objects that exist. @default false */
+  readonly adopts?: boolean;
+  /** Whether to pass the objects as YAML text, in which no tool drops an empty map or a null. @default false */
+  readonly verbatim?: boolean;
   /** @default 600 */
   readonly timeoutSeconds?: number;
   /** @default none */
@@ -92,7 +97,10 @@ export class KubernetesObjects extends Construct {
       chart: `./${CHART_PATH}`,
       // Without a version, the provider queries the cluster at plan time, when the cluster may not exist yet.
       version: CHART_VERSION,
-      values: [hcl`yamlencode({ objects = ${new TerraformLocal(this, "objects", literal(objects))} })`],
+      values: props.verbatim
+        ? [literal(toYaml({ objects }))]
+        : [hcl`yamlencode({ objects = ${new TerraformLocal(this, "objects", literal(objects))} })`],
+      takeOwnership: props.adopts,
       setSensitive: setSensitive.length > 0 ? setSensitive : undefined,
       wait: props.wait ?? true,
       timeout: props.timeoutSeconds ?? 600,

@@ -6,6 +6,7 @@ import type { Statement } from "../aws/policies/document";
 import { withinRegion } from "../aws/policies/remote";
 import type { Role } from "../aws/role";
 import type { ClusterIdentity } from "../aws/rules/tags";
+import { ServiceAccountRole, type ServiceAccountRoleProps } from "../aws/service-account-role";
 import { ControllerUser } from "../aws/user";
 import { AwsKeySecret } from "./aws-key";
 import type { OwnIdentity } from "./pods";
@@ -23,8 +24,8 @@ export interface ControllerPolicy {
 }
 
 export interface Grant {
-  /** The props that give a controller's pods the permissions. If neither is set, the pods use their node's role. */
-  readonly credentials: { readonly identity?: OwnIdentity; readonly key?: AwsKeySecret };
+  /** The props that give a controller's pods the permissions. If none is set, the pods use their node's role. */
+  readonly credentials: { readonly identity?: OwnIdentity; readonly key?: AwsKeySecret; readonly roleArn?: string };
   /** The policies, and the bindings that attach them to the pods. Both must exist before the controller starts. */
   readonly policies: readonly ITerraformDependable[];
   readonly bindings: readonly ITerraformDependable[];
@@ -72,7 +73,21 @@ export class PodIdentityPermissions implements Permissions {
   }
 }
 
-/** Gives each controller outside AWS the access key of an IAM user that is limited to one region. */
+/** Gives each controller its own role, which the controller assumes with a token from the cluster's issuer. */
+export class WebIdentityPermissions implements Permissions {
+  constructor(
+    private readonly scope: Construct,
+    private readonly cluster: Pick<ServiceAccountRoleProps, keyof ClusterIdentity | "region" | "identity">,
+  ) {}
+
+  grant({ name, id = name, serviceAccount, statements }: ControllerPolicy): Grant {
+    const account = { namespace: "kube-system", serviceAccount };
+    const role = new ServiceAccountRole(this.scope, `${id}_role`, { ...this.cluster, ...account });
+    return { credentials: { roleArn: role.resource.arn }, policies: [role.grant(name, statements)], bindings: [] };
+  }
+}
+
+/** Gives each controller with no other identity the access key of an IAM user that is limited to one region. */
 export class AccessKeyPermissions implements Permissions {
   constructor(
     private readonly scope: Construct,

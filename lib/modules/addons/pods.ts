@@ -63,3 +63,9 @@ export function awaitedAlone(replicas: number, key: string, theirs: unknown): ob
 export function replicasFor(nodes: number): number {
   return Math.min(2, nodes);
 }
+
+/** Returns an affinity that keeps the pods with these labels on different nodes where it can. */
+export function spreadOut(matchLabels: Readonly<Record<string, string>>): object {
+  const podAffinityTerm = { labelSelector: { matchLabels }, topologyKey: "kubernetes.io/hostname" };
+  return { podAntiAffinity: { preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 100, podAffinityTerm }] } };
+}

@@ -18,6 +18,16 @@ export class AddonSequence {
     return this.previous;
   }
 
+  /** Whether the deploy waits for the pods of later add-ons. */
+  get waits(): boolean {
+    return this.waiting;
+  }
+
+  /** Makes later add-ons wait for these resources too. */
+  waitFor(resources: readonly ITerraformDependable[]): void {
+    this.previous = [...this.previous, ...resources];
+  }
+
   /** Stops waiting for the pods of later add-ons, which cannot start until the user installs a missing add-on. */
   stopWaiting(): void {
     this.waiting = false;

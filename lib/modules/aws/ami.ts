@@ -10,7 +10,7 @@ import { hcl, literal } from "../../terraform/expressions";
 import { condition } from "../../terraform/meta-arguments";
 import { Remembered } from "../../terraform/pins";
 import { checkProps } from "../../terraform/props";
-import { extensionRule, isPlain, kernelArgRule, schematicId } from "../talos/schematic";
+import { extensionRule, isPlain, kernelArgRule, schematicId, SIDERO_AMI_EXTENSION } from "../talos/schematic";
 import { idRule } from "./rules/ids";
 import {
   importedImageName,
@@ -54,7 +54,14 @@ export interface TalosImagesProps {
    * @default the stack's name
    */
   readonly environmentName?: string;
+  /** Whether the nodes need the ECR credential provider, which an imported plain image lacks. @default false */
+  readonly needsEcrProvider?: boolean;
 }
+
+const HAS_ECR_PROVIDER = condition(
+  hcl`length(self.ids) > 0`,
+  `Sidero publishes no AMI here, and a plain imported image lacks the program that enable_ecr needs. Add ${SIDERO_AMI_EXTENSION} to talos_extensions, import that image, and upgrade any running nodes before you set enable_ecr.`,
+);
 
 /** Finds the Talos images that nodes and pools boot. Each image is looked up once, and only if it is used. */
 export class TalosImages extends Construct {
@@ -125,7 +132,7 @@ export class TalosImages extends Construct {
 
   /** Finds an image by its exact name, because the most recent match of a pattern would drift to other versions. */
   private byName(label: string, image: TalosImage): Image {
-    const { region, environmentName = TerraformStack.of(this).node.id } = this.props;
+    const { region, needsEcrProvider, environmentName = TerraformStack.of(this).node.id } = this.props;
     const officialName = officialImageName(image, region);
     const name = importedImageName(image);
     const official =
@@ -134,6 +141,7 @@ export class TalosImages extends Construct {
         owners: [SIDERO_ACCOUNT],
         filter: [{ name: "name", values: [officialName] }],
         includeDeprecated: true,
+        lifecycle: needsEcrProvider && isPlain(image) ? { postcondition: [HAS_ECR_PROVIDER] } : undefined,
       });
     const lack = official
       ? `Sidero publishes no AMI named ${officialName}, and none has been imported. Check the Talos version, or import it with:`

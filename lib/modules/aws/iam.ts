@@ -27,6 +27,8 @@ export interface IamProps extends ClusterIdentity {
   readonly policies?: Readonly<Record<string, readonly Statement[]>>;
   /** Whether to attach the Systems Manager instance policy to both roles. @default false */
   readonly ssm?: boolean;
+  /** Whether both roles may pull images from ECR. @default false */
+  readonly ecr?: boolean;
 }
 
 const ROLE_NAMES: ByRole<string> = { "control-plane": "talos-control-plane-role", worker: "talos-node-role" };
@@ -53,5 +55,6 @@ export class Iam extends Construct {
     for (const [name, statements] of Object.entries(policies))
       if (statements) this.roles["control-plane"].grant(name, statements);
     if (props.ssm) for (const role of NODE_ROLES) this.roles[role].grantManaged("AmazonSSMManagedInstanceCore");
+    if (props.ecr) for (const role of NODE_ROLES) this.roles[role].grantManaged("AmazonEC2ContainerRegistryPullOnly");
   }
 }

@@ -2,7 +2,9 @@ import { IamInstanceProfile } from "@cdktf/provider-aws/lib/iam-instance-profile
 import { IamPolicy } from "@cdktf/provider-aws/lib/iam-policy";
 import { IamRole } from "@cdktf/provider-aws/lib/iam-role";
 import { IamRolePolicyAttachment } from "@cdktf/provider-aws/lib/iam-role-policy-attachment";
+import { Token } from "cdktf";
 import { Construct } from "constructs";
+import { createHash } from "node:crypto";
 import { shorten } from "../../core/names";
 import { serviceTags } from "./identity";
 import { policyDocument, type Statement } from "./policies/document";
@@ -41,8 +43,8 @@ export class Role extends Construct {
   }
 
   /** Attaches a new policy called `<cluster>-<name>`. */
-  grant(name: string, statements: readonly Statement[]): IamRolePolicyAttachment {
-    const scope = new Construct(this, name);
+  grant(name: string, statements: readonly Statement[], id = name): IamRolePolicyAttachment {
+    const scope = new Construct(this, id);
     const policy = new IamPolicy(scope, "Resource", {
       name: `${this.props.clusterName}-${name}`,
       policy: policyDocument(statements),
@@ -54,6 +56,14 @@ export class Role extends Construct {
   /** Attaches an AWS managed policy, such as `AmazonSSMManagedInstanceCore`. Pass `id` if `name` is a token. */
   grantManaged(name: string, id = name): IamRolePolicyAttachment {
     return this.attach(this, id.replaceAll("/", "-"), `arn:${partitionOf(this.props.region)}:iam::aws:policy/${name}`);
+  }
+
+  /** Attaches any managed policy. */
+  grantPolicy(arn: string): IamRolePolicyAttachment {
+    const hash = createHash("sha256").update(arn).digest("hex").slice(0, 6);
+    // Two accounts or paths may have a policy of one name.
+    const id = Token.isUnresolved(arn) ? `policy-${this.attachments.length}` : `${arn.split("/").at(-1)}-${hash}`;
+    return this.attach(this, id, arn);
   }
 
   /** Creates the instance profile `<role>-profile`. */

@@ -11,7 +11,7 @@ import { condition } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
 import type { Protection } from "../../terraform/protection";
 import { identityProblems, serviceTags } from "./identity";
-import { policyDocument } from "./policies/document";
+import { policyDocument, type Statement } from "./policies/document";
 import type { ClusterIdentity } from "./rules/tags";
 
 const DAY_SECONDS = 86400;
@@ -107,7 +107,7 @@ export class InterruptionQueue extends Construct {
       Resource: arn,
       Condition: { ArnEquals: { "aws:SourceArn": Object.values(this.rules).map((rule) => rule.arn) } },
     };
-    const onlyTls = {
+    const onlyTls: Statement = {
       Sid: "OnlyTls",
       Effect: "Deny",
       Principal: { AWS: "*" },

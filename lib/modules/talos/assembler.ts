@@ -1,5 +1,6 @@
 import { DEFAULT_POD_CIDR, DEFAULT_SERVICE_CIDR, type Cni, type Taint } from "../../core/kubernetes";
 import type { NodeRole } from "../../core/nodes";
+import type { OidcSettings } from "../../core/oidc";
 import { eachItem, type Problem, type Rule } from "../../core/problems";
 import { poolLabels, registeredTaints, type PoolNodes } from "../pools/pool";
 import type { ConfigPatch } from "./config-patch";
@@ -12,6 +13,7 @@ import { networkPatches, networkSource, type NodeLinks } from "./network";
 import * as patches from "./patches";
 import { repairsAfter } from "./repairs";
 import { installerImage, schematicId, upgradeImage, type TalosImage, type TalosPlatform } from "./schematic";
+import { BACKUP_ACCESS_PATCH, ECR_PATCH, KUBELET_CERTIFICATES_PATCH, oidcPatch } from "./workload-patches";
 
 /** The cluster settings that affect every machine's config. */
 export interface ClusterPatchSettings {
@@ -34,6 +36,14 @@ export interface ClusterPatchSettings {
    * @default true
    */
   readonly forwardDnsToHost?: boolean;
+  /** Whether the cluster signs the kubelets' serving certificates. Something must then approve them. @default false */
+  readonly kubeletCertificates?: boolean;
+  /** Whether kubelets sign in to ECR. The image needs the extension `ecr-credential-provider`. @default false */
+  readonly ecr?: boolean;
+  /** Whether pods in the namespace `etcd-backup` may take snapshots of etcd. @default false */
+  readonly etcdBackups?: boolean;
+  /** The provider whose tokens the API server accepts. @default none */
+  readonly oidc?: OidcSettings;
   /** The user's patches for every node and pool, which are applied after the built-in ones. @default none */
   readonly patches?: readonly ConfigPatch[];
   /** @default none */
@@ -169,7 +179,17 @@ function rolePatches(cluster: ClusterPatchSettings, role: NodeRole, installer?: 
     ),
     ours(IMAGE_SOURCE, installer && patches.installerPatch(upgradeImage(installer.platform, installer))),
     ours("Cilium's bpf.masquerade", cluster.forwardDnsToHost === false && patches.dnsForwardingPatch(false)),
+    ours("etcd_backup", controlPlane && cluster.etcdBackups && BACKUP_ACCESS_PATCH),
+    ours("oidc", controlPlane && cluster.oidc && oidcPatch(cluster.oidc), "refuse"),
   ].flat();
+}
+
+/** These belong to a machine's own layer, so that a pool's config can be made without them. */
+function kubeletPatches({ kubeletCertificates, ecr }: ClusterPatchSettings): OurPatch[] {
+  return [
+    ...ours("enable_metrics_server", kubeletCertificates && KUBELET_CERTIFICATES_PATCH),
+    ...ours("enable_ecr", ecr && ECR_PATCH),
+  ];
 }
 
 function nodePatches({ role, network, installDisk, dataDisk, labels = {}, taints = [] }: MachineSettings): OurPatch[] {
@@ -229,7 +249,10 @@ export function assemblePatches(
 ): PatchLayers {
   const layers = {
     role: rolePatches(cluster, machine.role, installer),
-    machine: machine.pool ? poolPatches(machine.pool, installer) : nodePatches(machine),
+    machine: [
+      ...(machine.pool ? poolPatches(machine.pool, installer) : nodePatches(machine)),
+      ...kubeletPatches(cluster),
+    ],
     mesh: ours("enable_kubespan", cluster.kubespan && KUBESPAN_PATCH, "refuse"),
   };
   const [user, own] = [userPatches(cluster, machine.role), machine.patches ?? []];

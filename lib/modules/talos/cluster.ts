@@ -1,6 +1,6 @@
 import { TerraformLocal, type ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
-import { fromKeys, mapValues } from "../../core/collections";
+import { filterValues, fromKeys, mapValues } from "../../core/collections";
 import type { KubernetesAccess } from "../../core/kubernetes";
 import { namesWithRole } from "../../core/nodes";
 import { problem } from "../../core/problems";
@@ -19,8 +19,10 @@ import { TerraformData } from "../../terraform/providers/terraform-data";
 import { userPatches } from "./assembler";
 import { patchedApiServerVersion } from "./component-images";
 import { INSTALL_TIMEOUT, TalosInstall } from "./install";
+import { IssuerRollout } from "./issuer-rollout";
 import { KubernetesApi } from "./kubernetes-api";
 import type { TalosConfigs } from "./machine-configs";
+import { issuerSuffix } from "./token-issuers";
 
 export interface Machine {
   readonly address: string;
@@ -159,11 +161,25 @@ export class TalosCluster extends Construct {
     return { client_configuration: configs.secrets.clientConfiguration, node, endpoint: loadBalancerHost ?? node };
   }
 
+  /** Returns the resource that the first control plane's config waits for. */
+  private rollOutIssuer(addresses: Readonly<Record<string, string>>): ITerraformDependable {
+    const { configs } = this.props;
+    const { nodes, tokenIssuers: issuers } = configs.props;
+    if (!issuers?.mayOverlap) return this.ready;
+    const controlPlanes = filterValues(addresses, (_, name) => nodes[name]?.role === "control-plane");
+    const call = (node: string): NodeCallArguments => this.call(node);
+    return new IssuerRollout(this, "issuer_rollout", { configs, issuers, controlPlanes, call, after: this.ready }).done;
+  }
+
   /** Applies the configs. Terraform changes a block's instances in parallel, so each control plane gets a block. */
   private applyConfigs(nodeConfigs: string): [TalosCluster["controlPlaneApplies"], TalosMachineConfigurationApply] {
     const { install } = this;
     const { machines, configs } = this.props;
     const addresses = mapValues(machines, (machine) => machine.address);
+    const { nodes, tokenIssuers } = configs.props;
+    // A new issuer's URL is unknown while planning. Provider 0.11 then plans an update with the old config, and fails
+    // on its own plan. A replacement only sends the config again.
+    const suffix = tokenIssuers ? issuerSuffix(tokenIssuers.all) : "";
     const generations = forEach(
       new TerraformData(
         this,
@@ -171,11 +187,11 @@ export class TalosCluster extends Construct {
         { triggers_replace: EACH_VALUE, input: install && hcl`${addresses}[each.key]` },
         { dependsOn: install && [install.resource] },
       ),
-      mapValues(machines, (machine) => machine.id),
+      mapValues(machines, ({ id }, name) => (nodes[name]?.role === "control-plane" ? id + suffix : id)),
     );
     // `output` is unknown until the machine has its first config, so the provider plans no dry run in maintenance mode.
     const node = install ? hcl`${generations}[each.key].output` : EACH_VALUE;
-    let previous = this.ready;
+    let previous = this.rollOutIssuer(addresses);
     const next = (id: string, names: readonly string[]): TalosMachineConfigurationApply => {
       const apply = new TalosMachineConfigurationApply(
         this,
@@ -197,7 +213,6 @@ export class TalosCluster extends Construct {
         fromKeys(names, (name) => addresses[name]),
       );
     };
-    const { nodes } = configs.props;
     const controlPlanes = fromKeys(namesWithRole(nodes, "control-plane"), (name) => next(`config_${name}`, [name]));
     const workers = next("config", namesWithRole(nodes, "worker"));
     // An older state has the control planes in the workers' block.

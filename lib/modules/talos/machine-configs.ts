@@ -12,6 +12,7 @@ import {
   type NodeRole,
   type Nodes,
 } from "../../core/nodes";
+import { oidcProblems } from "../../core/oidc";
 import { concealed, eachField, eachItem, problem, under, type Problem } from "../../core/problems";
 import { bareVersion, versionProblems } from "../../core/versions";
 import { hcl, literal } from "../../terraform/expressions";
@@ -46,6 +47,7 @@ import {
   type TalosPlatform,
 } from "./schematic";
 import { TalosSecrets } from "./secrets";
+import { issuerFlag, issuerPatches, withIssuers, type TokenIssuers } from "./token-issuers";
 
 export interface ConfiguredNode extends NodeCustomization {
   readonly hardware?: NodeHardware;
@@ -88,6 +90,8 @@ export interface TalosConfigsProps extends ClusterPatchSettings, Protected {
    * @default none
    */
   readonly secretPatches?: string;
+  /** The issuers of service account tokens. @default Talos's own */
+  readonly tokenIssuers?: TokenIssuers;
 }
 
 function configProblems(props: TalosConfigsProps): Problem[] {
@@ -100,6 +104,7 @@ function configProblems(props: TalosConfigsProps): Problem[] {
     ...eachField({ podCidr: podCidrRule(podCidr), serviceCidr: serviceCidrRule(serviceCidr) }),
     ...eachItem(["extensions"], props.extensions, extensionRule),
     ...eachItem(["kernelArgs"], props.kernelArgs, kernelArgRule),
+    ...(props.oidc ? under(["oidc"], oidcProblems(props.oidc)) : []),
     ...concealed(patchProblems(props, patchRule)),
     ...concealed(
       NODE_ROLES.flatMap((role) => patchProblems(props, (patch) => ownedSettingRule(props, role)(patch), role)),
@@ -120,6 +125,7 @@ export class TalosConfigs extends Construct {
   readonly schematics: TalosImageFactorySchematic[] = [];
   private readonly settings: TerraformLocal;
   private readonly secretPatches?: TerraformLocal;
+  private readonly generated: DataTalosMachineConfiguration;
 
   constructor(
     scope: Construct,
@@ -156,32 +162,61 @@ export class TalosConfigs extends Construct {
       };
     });
     const hasLast = Object.values(ofNodes).some(({ last }) => last.length > 0);
-    const nodes = forEach(
-      this.config(
-        "node",
-        hcl`each.value.role`,
-        hcl`each.value.type`,
-        hcl`each.value.patches`,
-        hasLast && hcl`each.value.last`,
-      ),
+    const issuers = props.tokenIssuers?.all;
+    // These locals keep a change of the issuers from deferring the workers' configs until apply.
+    const ofIssuers =
+      issuers &&
+      new TerraformLocal(this, "issuer_patches", { "control-plane": issuerPatches(issuers), worker: hcl`[]` });
+    const flag = issuers && new TerraformLocal(this, "issuer_flag", issuerFlag(issuers, this.endpoint));
+    const before = ofIssuers ? hcl`${ofIssuers}[each.value.role], each.value.patches` : hcl`each.value.patches`;
+    this.generated = forEach(
+      this.config("node", hcl`each.value.role`, hcl`each.value.type`, before, hasLast && hcl`each.value.last`),
       mapValues(ofNodes, ({ last, ...node }) => ({ ...node, ...(hasLast && { last }) })),
     );
-    this.nodeConfigs = mapValues(props.nodes, (_, name) => hcl`${nodes}[${name}].machine_configuration`);
+    this.nodeConfigs = mapValues(props.nodes, ({ role }, name) =>
+      flag && role === "control-plane" ? withIssuers(this.generatedFor(name), flag) : this.generatedFor(name),
+    );
     this.checkUserPatches(userPatches);
   }
 
   /** Returns the config with which a new instance of a pool joins, including the pool's labels and taints. */
   poolConfig(name: string, pool: ConfiguredPool, more: readonly ConfigPatch[] = []): string {
-    const { extensions, kernelArgs, forwardDnsToHost, immutablePoolsFollowDns: follows = true } = this.props;
+    const { extensions, kernelArgs } = this.props;
     this.postSchematic({ extensions: pool.extensions ?? extensions, kernelArgs: pool.kernelArgs ?? kernelArgs });
-    const { machine, last } = this.assemble({ role: "worker", pool: { ...pool, name }, patches: pool.patches });
-    const local = (id: string, patches: readonly ConfigPatch[]): string =>
-      hcl`${new TerraformLocal(this, `pool_${name}_${id}`, asText(patches))}`;
+    return this.workerConfig(`pool_${name}`, this.props, { ...pool, name }, more);
+  }
+
+  /** Returns a pool's config without `kubeletCertificates` and `ecr`, or undefined if the cluster has neither. */
+  essentialPoolConfig(name: string, pool: ConfiguredPool): string | undefined {
+    if (!this.props.kubeletCertificates && !this.props.ecr) return undefined;
+    const settings = { ...this.props, kubeletCertificates: false, ecr: false };
+    return this.workerConfig(`essential_pool_${name}`, settings, { ...pool, name });
+  }
+
+  /** Returns the config that a control plane would have with this list of issuers. */
+  configWithIssuers(name: string, issuers: string): string {
+    return withIssuers(this.generatedFor(name), issuerFlag(issuers, this.endpoint));
+  }
+
+  private generatedFor(name: string): string {
+    return hcl`${this.generated}[${name}].machine_configuration`;
+  }
+
+  private workerConfig(
+    id: string,
+    settings: TalosConfigsProps,
+    pool: ConfiguredPool & { readonly name: string },
+    more: readonly ConfigPatch[] = [],
+  ): string {
+    const { forwardDnsToHost, immutablePoolsFollowDns: follows = true } = settings;
+    const { machine, last } = assemblePatches(settings, { role: "worker", pool, patches: pool.patches }, settings);
+    const local = (part: string, patches: readonly ConfigPatch[]): string =>
+      hcl`${new TerraformLocal(this, `${id}_${part}`, asText(patches))}`;
     const own = local("patches", [...patchesOnly(machine), ...more]);
     // Putting Talos's default back leaves the config byte for byte as it was, so no node is replaced.
     const mayKeepDns = pool.isImmutable && forwardDnsToHost === false && follows !== true;
     const before = mayKeepDns ? hcl`${own}, ${follows} ? [] : ${[patchText(dnsForwardingPatch(true))]}` : own;
-    const config = this.config(`pool_${name}`, "worker", "worker", before, last.length > 0 && local("last", last));
+    const config = this.config(id, "worker", "worker", before, last.length > 0 && local("last", last));
     return hcl`${config}.machine_configuration`;
   }
 

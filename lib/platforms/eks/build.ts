@@ -12,12 +12,15 @@ import { addAwsProvider, awsPins } from "../../features/aws/build";
 import { EnvironmentStack } from "../../features/cluster/build";
 import { addNodePools } from "../../features/pools/build";
 import { guardNodeGroups, guardPools, poolGuard } from "../../features/pools/guards";
+import { installWorkloads } from "../../features/workloads/build";
 import type { KarpenterNodePool } from "../../modules/addons/karpenter/pool";
 import { PodIdentityPermissions, type Permissions } from "../../modules/addons/permissions";
 import { AddonSequence } from "../../modules/addons/sequence";
 import { ManagedAddon, type ManagedAddonProps } from "../../modules/aws/eks/addons";
 import { EksCluster } from "../../modules/aws/eks/cluster";
 import { ManagedNodeGroup } from "../../modules/aws/eks/node-group";
+import { EksOidc } from "../../modules/aws/eks/oidc";
+import { EksPodIdentity } from "../../modules/aws/eks/pod-identity";
 import { reservedInterfaces } from "../../modules/aws/eks/pod-limits";
 import { EksNodeRole, PodRole } from "../../modules/aws/eks/roles";
 import { EBS_CSI_POLICIES, isPrivateRange, SYSTEM_POOL, type EksAddonName } from "../../modules/aws/eks/rules";
@@ -145,6 +148,16 @@ export class EksStack extends EnvironmentStack {
         dependsOn: [...provided, ...sequence.installed],
       });
     installAddons(spec, host, "workloads");
+    const { oidc } = spec.workloads;
+    // EKS makes one change to a cluster at a time, so this follows the node groups and the add-ons.
+    const groups = Object.values(this.nodeGroups).map(({ resource }) => resource);
+    if (oidc) new EksOidc(this, "oidc_provider", { ...oidc, cluster, dependsOn: [this.ready, ...groups] });
+    installWorkloads(this, spec, {
+      ...host,
+      api: { host: cluster.resource.endpoint, caCertificate: cluster.caCertificate },
+      identity: new EksPodIdentity(cluster),
+      pools: [...groups, ...Object.values(nodePools ?? {}).map(({ objects }) => objects.release)],
+    });
     return nodePools ?? {};
   }
 

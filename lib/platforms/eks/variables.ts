@@ -1,12 +1,13 @@
 import { flag, helmValues, list, number, object, oneOf, set, text, type VariablesOf } from "../../config/types";
 import { fromKeys } from "../../core/collections";
-import { problem, type Problem } from "../../core/problems";
+import { problem, warning, type Problem } from "../../core/problems";
 import { eksVersionRule, minorOf } from "../../core/versions";
 import { addonVariables } from "../../features/addons/variables";
 import { autoNodesVariable } from "../../features/auto-nodes/variables";
 import { awsConflicts, awsVariables } from "../../features/aws/variables";
 import { commonVariables } from "../../features/cluster/variables";
 import { autoscalerVariable, poolConflicts, poolSettings, poolVariables } from "../../features/pools/variables";
+import { awsWorkloadVariables, eksWorkloadVariables } from "../../features/workloads/variables";
 import {
   adminArnRule,
   DEFAULT_EKS_SERVICE_CIDR,
@@ -41,6 +42,8 @@ const eksAddon = object({
 export const eksVariables = {
   ...commonVariables,
   ...awsVariables,
+  ...awsWorkloadVariables,
+  ...eksWorkloadVariables,
   kubernetes_version: text(eksVersionRule, minorOf).describe(
     "As `1.36`, `v1.36` or `1.36.1`; EKS chooses the patch release. Raising it upgrades the cluster.",
   ),
@@ -82,6 +85,9 @@ export function eksConflicts(v: EksVariables): Problem[] {
     ...problem(
       ["worker_pools", SYSTEM_POOL],
       SYSTEM_POOL in v.worker_pools && "system_nodes has this name; call the pool something else",
+    ),
+    ...(["enable_storage", "enable_ecr"] as const).flatMap((name) =>
+      warning([name], v[name] === false && "every EKS cluster has this, so it stays on; remove the setting"),
     ),
     ...problem(["remove_nodes"], v.remove_nodes.length > 0 && "EKS has no fixed nodes to remove; empty the list"),
     ...problem(

@@ -16,6 +16,7 @@ import { metadataTagKeyRule } from "../../modules/aws/rules/tags";
 import { CONTROL_PLANES, omniPatchRule } from "../../modules/omni/rules";
 import { talosAwsMachines } from "./machines";
 import type { TalosAwsSpec } from "./resolve";
+import { talosAwsWorkloadProblems } from "./workload-checks";
 
 /** The name of Omni's machine set for the workers that are in no pool. */
 export const FIXED_WORKERS = "fixed-workers";
@@ -168,5 +169,6 @@ export function talosAwsProblems(spec: TalosAwsSpec): Problem[] {
     ...nodeProblems(spec),
     ...patchedConfigProblems(spec, () => talosAwsMachines(spec)),
     ...talosVpcProblems(spec),
+    ...talosAwsWorkloadProblems(spec),
   ];
 }

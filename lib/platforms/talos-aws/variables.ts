@@ -12,6 +12,7 @@ import {
   talosPoolSettings,
   talosVariables,
 } from "../../features/talos/variables";
+import { awsWorkloadVariables, talosAwsWorkloadVariables } from "../../features/workloads/variables";
 import { idRule } from "../../modules/aws/rules/ids";
 import { talosInstanceTypeRule } from "../../modules/aws/rules/instance-types";
 import { DEFAULT_INSTANCE_TYPES } from "../../modules/aws/rules/nodes";
@@ -38,6 +39,8 @@ export const talosAwsVariables = {
   ...commonVariables,
   ...talosVariables,
   ...awsVariables,
+  ...awsWorkloadVariables,
+  ...talosAwsWorkloadVariables,
   talos_management: oneOf(["terraform", "omni", "manual"])
     .default("terraform")
     .describe("Who configures the nodes: Terraform, Omni, or you, for example with talhelper."),

@@ -48,7 +48,7 @@ export abstract class BoundDataSource<Arguments extends object> extends Terrafor
 }
 
 /** The providers that need no settings. A block that uses one adds it to the stack automatically. */
-type ProviderName = "external" | "http" | "random";
+type ProviderName = "external" | "http" | "null" | "random" | "tls";
 
 type Binding<Arguments, Block> = new (scope: Construct, id: string, args?: Arguments, meta?: Meta) => Block;
 

@@ -26,6 +26,7 @@ import { AMD_GPU_FAMILY, strayCategories } from "../../pools/gpu";
 import { podLimit, poolLabels } from "../../pools/pool";
 import { MAX_PODS, TALOS_RESERVED } from "../../talos/kubelet";
 import { KubernetesObjects, type KubernetesObject } from "../objects";
+import { DriftHold } from "./drift-hold";
 
 /** A Talos AMI and the config to boot it with. Any field may be a token. */
 export interface TalosBoot {
@@ -37,7 +38,12 @@ export interface TalosBoot {
   /** A worker config that registers with `UNREGISTERED_TAINT`. */
   readonly machineConfig: string;
   /** For a pool of both architectures, the arm64 image. The fields above then describe the amd64 one. */
-  readonly otherImage?: Omit<TalosBoot, "machineConfig" | "otherImage">;
+  readonly otherImage?: Omit<TalosBoot, "machineConfig" | "otherImage" | "essentialConfig">;
+  /**
+   * The config without the settings that running nodes may lack. A change of those alone replaces no node.
+   * @default every change of `machineConfig` replaces the nodes
+   */
+  readonly essentialConfig?: string;
 }
 
 export interface KarpenterNodePoolProps extends KarpenterPool, ClusterIdentity, Dependent {
@@ -125,28 +131,34 @@ function taintList(taints: readonly Taint[] = []): Taint[] | undefined {
   return taints.length > 0 ? taints.map(({ value, ...taint }) => ({ ...taint, ...(value && { value }) })) : undefined;
 }
 
-function nodePool(props: KarpenterNodePoolProps): KubernetesObject {
+function nodeTemplate(props: KarpenterNodePoolProps): object {
+  const { name } = props;
+  return {
+    metadata: { labels: poolLabels(name, props) },
+    spec: {
+      nodeClassRef: { group: "karpenter.k8s.aws", kind: "EC2NodeClass", name },
+      requirements: requirements(props),
+      taints: taintList(props.taints),
+      startupTaints: taintList(props.startupTaints),
+      expireAfter: props.expireAfter ?? "720h",
+      terminationGracePeriod: props.terminationGracePeriod ?? DEFAULT_DRAIN,
+    },
+  };
+}
+
+function nodePool(props: KarpenterNodePoolProps, budgets?: string): KubernetesObject {
   const { name, limits: { cpu, memory, gpu } = {} } = props;
   return {
     apiVersion: "karpenter.sh/v1",
     kind: "NodePool",
     metadata: { name },
     spec: {
-      template: {
-        metadata: { labels: poolLabels(name, props) },
-        spec: {
-          nodeClassRef: { group: "karpenter.k8s.aws", kind: "EC2NodeClass", name },
-          requirements: requirements(props),
-          taints: taintList(props.taints),
-          startupTaints: taintList(props.startupTaints),
-          expireAfter: props.expireAfter ?? "720h",
-          terminationGracePeriod: props.terminationGracePeriod ?? DEFAULT_DRAIN,
-        },
-      },
+      template: nodeTemplate(props),
       limits: { cpu, memory, "nvidia.com/gpu": gpu, nodes: props.maxSize },
       disruption: {
         consolidationPolicy: props.consolidationPolicy ?? "WhenEmptyOrUnderutilized",
         consolidateAfter: props.consolidateAfter ?? "5m",
+        budgets,
       },
     },
   };
@@ -236,9 +248,15 @@ export class KarpenterNodePool extends Construct {
       ),
       ...problem(["amiVersion"], talos && props.amiVersion && "applies to Amazon Linux, not to Talos; remove it"),
     ]);
+    const hold =
+      talos?.essentialConfig &&
+      new DriftHold(this, "changed", {
+        deferred: talos.machineConfig,
+        others: [talos.essentialConfig, nodeClass(props), nodeTemplate(props)],
+      });
     this.objects = new KubernetesObjects(this, "Resource", {
       name: `karpenter-pool-${name}`,
-      objects: { class: nodeClass(props), pool: nodePool(props) },
+      objects: { class: nodeClass(props), pool: nodePool(props, hold ? hold.budgets : undefined) },
       sensitiveFields: talos && { class: { spec: { userData: talos.machineConfig } } },
       timeoutSeconds: durationSeconds(props.terminationGracePeriod ?? DEFAULT_DRAIN) + TERMINATION_SECONDS,
       preconditions: talos && bootConditions(props, talos),

@@ -1,10 +1,10 @@
 import { EksAccessEntry } from "@cdktf/provider-aws/lib/eks-access-entry";
-import { EksPodIdentityAssociation } from "@cdktf/provider-aws/lib/eks-pod-identity-association";
+import type { EksPodIdentityAssociation } from "@cdktf/provider-aws/lib/eks-pod-identity-association";
 import type { Construct } from "constructs";
 import { serviceTags } from "../identity";
-import { actions } from "../policies/document";
 import { EC2_TRUST, Role } from "../role";
 import type { EksCluster } from "./cluster";
+import { EksPodIdentity, POD_IDENTITY_TRUST } from "./pod-identity";
 
 export interface EksRoleProps {
   readonly cluster: EksCluster;
@@ -46,19 +46,12 @@ export class PodRole extends Role {
   private readonly cluster: EksCluster;
 
   constructor(scope: Construct, id: string, { cluster, name }: EksRoleProps) {
-    const trust = { Action: actions("sts", "AssumeRole TagSession"), Principal: { Service: "pods.eks.amazonaws.com" } };
-    super(scope, id, { ...cluster.props, name, trust });
+    super(scope, id, { ...cluster.props, name, trust: POD_IDENTITY_TRUST });
     this.cluster = cluster;
   }
 
   /** Gives the role to a service account's pods. Only pods that start afterwards get it. */
   associate(serviceAccount: string, namespace = "kube-system"): EksPodIdentityAssociation {
-    return new EksPodIdentityAssociation(this, "association", {
-      clusterName: this.cluster.resource.name,
-      namespace,
-      serviceAccount,
-      roleArn: this.resource.arn,
-      tags: serviceTags(this.cluster.props),
-    });
+    return new EksPodIdentity(this.cluster).bind(this, namespace, serviceAccount);
   }
 }

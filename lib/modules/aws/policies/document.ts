@@ -1,9 +1,11 @@
 import { words } from "../../../core/collections";
 import { partitionOf } from "../rules/regions";
 
-/** One Allow statement of an IAM policy. */
+/** One statement of an IAM policy. */
 export interface Statement {
   readonly Sid?: string;
+  /** @default Allow */
+  readonly Effect?: "Allow" | "Deny";
   readonly Action: readonly string[];
   readonly Resource?: string | readonly string[];
   readonly Principal?: Readonly<Record<string, string | readonly string[]>>;

@@ -27,3 +27,8 @@ export function partitionOf(region: string): string {
   if (region.startsWith("us-gov-")) return "aws-us-gov";
   return region.startsWith("eusc-") ? "aws-eusc" : "aws";
 }
+
+export const cloudFrontRegionRule: Rule<string> = (region) =>
+  partitionOf(region) === "aws"
+    ? undefined
+    : "the issuer is served by CloudFront, which this partition cannot use for it";

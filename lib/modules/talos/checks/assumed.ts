@@ -1,11 +1,14 @@
 import type { NodeRole } from "../../../core/nodes";
 import { ours, type ClusterPatchSettings, type OurPatch } from "../assembler";
 import { KUBEPRISM_PORT } from "../ports";
+import { issuerPatch } from "../workload-patches";
 
 export interface Reliance extends ClusterPatchSettings {
   readonly clusterName: string;
   /** Whether Cilium reaches the Kubernetes API through KubePrism. @default false */
   readonly ciliumUsesKubePrism?: boolean;
+  /** Whether the stack gives the API server its issuer. @default false */
+  readonly hasIssuer?: boolean;
 }
 
 /** Returns the settings that Talos generates, and that the rest of the cluster relies on. */
@@ -19,6 +22,7 @@ export function assumedSettings(cluster: Reliance, role: NodeRole): OurPatch[] {
     ours("cluster_name", { cluster: { clusterName } }, "refuse"),
     // The endpoint is not always known at synth, so no value is taken to match it.
     ours("cluster_endpoint_host", { cluster: { controlPlane: { endpoint: null } } }, "refuse"),
+    ours("the issuer that the stack publishes", controlPlane && cluster.hasIssuer && issuerPatch(null), "refuse"),
     ours("Cilium's k8sServiceHost and k8sServicePort", ciliumUsesKubePrism && kubePrism, "refuse"),
     ours('cni = "flannel"', cni === "flannel" && controlPlane && flannel),
     ours(

@@ -1,5 +1,8 @@
+import { words } from "../../../core/collections";
+import { shownKey } from "../../../core/concealment";
 import type { NodeRole } from "../../../core/nodes";
 import type { Rule } from "../../../core/problems";
+import { LISTED_FLAGS_SINCE, takesListedFlags } from "../../../core/versions";
 import {
   assemblePatches,
   patchesOnly,
@@ -9,7 +12,7 @@ import {
   type OurPatch,
 } from "../assembler";
 import type { ConfigPatch } from "../config-patch";
-import type { Config } from "../model/config";
+import { mapAt, type Config } from "../model/config";
 import { decodingFaults } from "../model/decode";
 import { generatedConfig } from "../model/defaults";
 import { applyPatch } from "../model/merge";
@@ -18,7 +21,7 @@ import { assumedSettings, type Reliance } from "./assumed";
 import { clusterFindings } from "./cluster";
 import { componentFindings } from "./components";
 import { documentFindings } from "./documents";
-import type { Finding, Target } from "./finding";
+import { refuse, type Finding, type Target } from "./finding";
 import { machineFindings } from "./machine";
 import { networkFindings } from "./network";
 import { overlapFindings } from "./overlap";
@@ -30,6 +33,25 @@ export interface Subject extends Omit<Target, "role"> {
   readonly installer?: Installer;
   /** The settings that no patch of ours sets, but that the rest of the cluster relies on. */
   readonly assumed: readonly OurPatch[];
+}
+
+const WITH_FLAGS = words(
+  "machine.kubelet cluster.apiServer cluster.controllerManager cluster.scheduler cluster.proxy cluster.etcd",
+);
+
+/** `installer` is set where the talos provider generates the configs. */
+function listedFlagFindings(config: Config, { talosVersion, installer }: Subject): Finding[] {
+  return WITH_FLAGS.flatMap((component) =>
+    Object.entries(mapAt(config, `${component}.extraArgs`)).flatMap(([flag, value]) => {
+      const reader = takesListedFlags(talosVersion)
+        ? installer && "the talos provider"
+        : `Talos before ${LISTED_FLAGS_SINCE}`;
+      return refuse(
+        Array.isArray(value) && reader,
+        `${component}.extraArgs.${shownKey(flag)}: ${reader} cannot read a list here; write one value`,
+      );
+    }),
+  );
 }
 
 const CHECKS = [machineFindings, clusterFindings, networkFindings, documentFindings, componentFindings];
@@ -61,7 +83,10 @@ export function findingsByPatch(subject: Subject): Finding[][] {
   const findingsAfter = (count: number): Finding[] => {
     const applied = usable.slice(0, count);
     const whole = merged(alone, [...applied, ...repairsAfter(role, [...patchesOnly(ours), ...applied])]);
-    const found = CHECKS.flatMap((check) => check(whole, { ...subject, role }));
+    const found = [
+      ...CHECKS.flatMap((check) => check(whole, { ...subject, role })),
+      ...listedFlagFindings(whole, subject),
+    ];
     const overlaps = overlapFindings(whole, alone, [...subject.assumed, ...ours]);
     // One reason to remove a setting is enough, and an overlap's names the variable.
     const isSaid = ({ message }: Finding): boolean =>

@@ -104,10 +104,28 @@ function rivalFindings(config: Config, alone: Config, ours: readonly OurPatch[])
   ];
 }
 
+/** Finds settings with which a component exits, because of one of ours. */
+function exclusionFindings(config: Config, ours: readonly OurPatch[]): Finding[] {
+  const [flags, providers] = ["cluster.apiServer.extraArgs", "machine.kubelet.credentialProviderConfig.providers"];
+  const [oidc, ecr] = [`${flags}.oidc-issuer-url`, providers].map((setting) => ownerOf(ours, setting)?.source);
+  const names = listAt(config, providers).map((provider) => get(provider, "name"));
+  return [
+    ...refuse(
+      oidc && has(config, `${flags}.authentication-config`),
+      `the API server exits if it has authentication-config beside the flags that follow ${oidc}; keep one of the two`,
+    ),
+    ...refuse(
+      ecr && new Set(names).size < names.length,
+      `the kubelet exits if a credential provider is listed twice, and ECR's follows ${ecr}; remove it from the patch`,
+    ),
+  ];
+}
+
 export function overlapFindings(config: Config, alone: Config, ours: readonly OurPatch[]): Finding[] {
   return [
     ...spellingFindings(config, ours),
     ...undoneFindings(config, alone, ours),
     ...rivalFindings(config, alone, ours),
+    ...exclusionFindings(config, ours),
   ];
 }

@@ -67,10 +67,16 @@ export abstract class TalosAwsBase extends EnvironmentStack {
       portPerNode: management === "manual",
     });
     const { region, ssm } = aws;
+    const { ecr } = spec.workloads;
     const policies = { cloudController: false, loadBalancerController: false, policies: addonPolicies(spec) };
-    this.iam = new Iam(this, "iam", { ...identity, region, ssm, ...policies });
+    this.iam = new Iam(this, "iam", { ...identity, region, ssm, ecr, ...policies });
     this.sqs = new Sqs(this, "sqs", { ...identity, protection: spec.protection });
-    this.images = new TalosImages(this, "image", { ...talos, region, environmentName: environment.name });
+    this.images = new TalosImages(this, "image", {
+      ...talos,
+      region,
+      environmentName: environment.name,
+      needsEcrProvider: ecr,
+    });
   }
 
   /** Adds the API load balancer, and returns it with the API's host name and the names that certificates need. */

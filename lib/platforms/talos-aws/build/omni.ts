@@ -4,6 +4,7 @@ import { mapValues } from "../../../core/collections";
 import { namesWithRole, type NodeRole } from "../../../core/nodes";
 import { installAddons } from "../../../features/addons/build";
 import { addAddressOutputs, addSecretPatches, startAddons } from "../../../features/talos/build";
+import { installWorkloads } from "../../../features/workloads/build";
 import type { AddonSequence } from "../../../modules/addons/sequence";
 import type { Asg } from "../../../modules/aws/asg";
 import type { Compute } from "../../../modules/aws/compute";
@@ -103,7 +104,9 @@ export class OmniAwsStack extends TalosAwsBase {
 
     const { host, token, ready } = this.cluster.api;
     this.addons = startAddons(this, spec, { host, token }, ready);
-    installAddons(spec, installControllers(this, spec, this.addons, host).host, "workloads");
+    const { host: addonHost } = installControllers(this, spec, this.addons, host);
+    installAddons(spec, addonHost, "workloads");
+    installWorkloads(this, spec, { ...addonHost, pools: addonHost.aws?.groups });
     addAddressOutputs(this, host, this.compute.nodes, (name) => this.compute.nodes[name]?.privateIp);
   }
 

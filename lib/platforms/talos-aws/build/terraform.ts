@@ -6,12 +6,14 @@ import { addNodePools } from "../../../features/pools/build";
 import { addTalosOutputs, helmAccess, startAddons, talosConfigProps } from "../../../features/talos/build";
 import { addConfigsTarget, skipKubernetesApi } from "../../../features/talos/guards";
 import { configuredNodes } from "../../../features/talos/machines";
+import { installWorkloads, readyForAddons } from "../../../features/workloads/build";
 import type { KarpenterNodePool } from "../../../modules/addons/karpenter/pool";
 import type { AddonSequence } from "../../../modules/addons/sequence";
 import type { Image } from "../../../modules/aws/ami";
 import type { Asg } from "../../../modules/aws/asg";
 import type { Compute } from "../../../modules/aws/compute";
 import type { Ebs } from "../../../modules/aws/ebs";
+import type { ServiceAccountIssuer } from "../../../modules/aws/issuer";
 import type { LoadBalancer } from "../../../modules/aws/loadbalancer";
 import { poolArchitectures } from "../../../modules/aws/rules/instance-choice";
 import { TalosCluster } from "../../../modules/talos/cluster";
@@ -20,11 +22,14 @@ import { WORKER_TALOS_API_PORT } from "../../../modules/talos/ports";
 import { talosAwsMachines, underKarpenter } from "../machines";
 import { installControllers } from "./addons";
 import { TalosAwsBase, type TalosAwsEnvironment } from "./base";
+import { addIssuer } from "./issuer";
 
 /** The stack for Talos on EC2 managed by Terraform, including its VPC, nodes and add-ons. */
 export class TalosAwsStack extends TalosAwsBase {
   readonly loadBalancer: LoadBalancer;
   readonly configs: TalosConfigs;
+  /** The issuer of service account tokens, if anything needs it. */
+  readonly issuer?: ServiceAccountIssuer;
   readonly compute: Compute;
   readonly ebs: Ebs;
   readonly cluster: TalosCluster;
@@ -40,31 +45,45 @@ export class TalosAwsStack extends TalosAwsBase {
     const { loadBalancer, ...names } = this.addLoadBalancer();
     this.loadBalancer = loadBalancer;
     const machines = talosAwsMachines(spec);
+    const { issuer, tokenIssuers } = addIssuer(this, spec);
+    this.issuer = issuer;
     const configs = (this.configs = new TalosConfigs(this, "talos", {
       ...talosConfigProps(this, spec),
       ...names,
       platform: "aws",
+      tokenIssuers,
       metadataHostnames: machines.cluster.externalCloudProvider && this.network.namesNodesById && this.hasDefaults(2),
       immutablePoolsFollowDns: this.hasDefaults(2),
       nodes: configuredNodes(machines.nodes),
     }));
     ({ compute: this.compute, ebs: this.ebs } = this.addFixedNodes({ machineConfigs: configs.nodeConfigs }));
 
+    const skip = skipKubernetesApi(this);
     this.cluster = new TalosCluster(this, "cluster", {
       configs,
       machines: mapValues(this.compute.nodes, ({ privateIp, instanceId }) => ({ address: privateIp, id: instanceId })),
       loadBalancerHost: loadBalancer.dnsName,
       dependsOn: loadBalancer.serve(this.compute.nodes),
-      skipKubernetesApi: skipKubernetesApi(this),
+      skipKubernetesApi: skip,
     });
     addConfigsTarget(this, this.cluster);
     // The pools wait for the cluster, so no worker is billed early and no template changes before the version check.
     this.asg = this.addGroups((name, pool) => configs.poolConfig(name, pool), [this.cluster.ready]);
 
-    this.addons = startAddons(this, spec, helmAccess(this.cluster), this.cluster.ready);
-    const { host, provided } = installControllers(this, spec, this.addons, configs.endpoint);
+    const settled = readyForAddons(this, spec, this.cluster, issuer?.url);
+    this.addons = startAddons(this, spec, helmAccess(this.cluster), settled);
+    const { host, provided } = installControllers(this, spec, this.addons, configs.endpoint, issuer);
     this.nodePools = this.addNodePools([...provided, ...this.addons.installed]);
     installAddons(spec, host, "workloads");
+
+    const { access, ready } = this.cluster;
+    if (issuer) this.addons.waitFor([issuer.publishKeys({ access, skipKubernetesApi: skip, dependsOn: [ready] })]);
+    installWorkloads(this, spec, {
+      ...host,
+      api: { ...access, host: configs.endpoint },
+      identity: issuer,
+      pools: [...(host.aws?.groups ?? []), ...Object.values(this.nodePools).map(({ objects }) => objects.release)],
+    });
 
     addTalosOutputs(this, configs, this.cluster);
     this.output(
@@ -85,7 +104,9 @@ export class TalosAwsStack extends TalosAwsBase {
         const [first, otherImage] = poolArchitectures(pool).map((architecture) =>
           this.images.image(architecture, pool.amiId, pool.extensions, pool.kernelArgs),
         );
-        return { ...(first as Image), otherImage, machineConfig: this.configs.poolConfig(name, underKarpenter(pool)) };
+        const machineConfig = this.configs.poolConfig(name, underKarpenter(pool));
+        const essentialConfig = this.configs.essentialPoolConfig(name, underKarpenter(pool)) ?? machineConfig;
+        return { ...(first as Image), otherImage, machineConfig, essentialConfig };
       },
       dependsOn,
     });
