@@ -13,6 +13,7 @@ dependencies:
   - terraform-provider-null=3.2.4
   - terraform-provider-external=2.4.0
   - terraform-provider-random=3.9.0
+  - terraform-provider-tls=4.3.0
   - terraform-provider-azurerm=4.74.0
   - terraform-provider-azuread=3.8.0
   - moto=5.1.22
@@ -24,6 +25,7 @@ dependencies:
   - kubernetes-helm=3.19
   - etcd=3.4.16
   - openssl=3
+  - age=1.3
   - talosctl=1.12.6
   - checkov=3.2
   - actionlint=1.7

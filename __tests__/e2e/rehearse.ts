@@ -94,8 +94,11 @@ async function rehearse(file: string) {
     await step("A second plan is empty", () => steps.checkPlanIsEmpty(rig));
     await step("cdktf destroy, with deletion protection off", () => steps.unprotectAndDestroy(rig));
     if (before) {
-      const snapshots = await step("Nothing is left in the account", () => steps.checkNothingLeft(rig, before));
-      for (const id of snapshots) note(`${id}: the final snapshot of a data volume, kept on purpose`);
+      const kept = await step("Nothing is left in the account", () => steps.checkNothingLeft(rig, before));
+      for (const id of kept)
+        note(
+          `${id}: ${id.startsWith("snap-") ? "a data volume's final snapshot" : "the bucket of backups"}, kept on purpose`,
+        );
     }
     if (onOmni) await step("No cluster or class is left in Omni", () => checkOmniIsEmpty(rig));
     if (rig.uses("proxmox")) await step("Nothing is left on Proxmox", () => checkProxmoxIsEmpty(rig));

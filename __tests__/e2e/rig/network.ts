@@ -23,6 +23,12 @@ export async function claimHost(host: string) {
   return names.get(host)!;
 }
 
+/** Makes a name lead to 127.0.0.1. */
+export function addLocalName(host: string) {
+  assertIsolated();
+  appendFileSync(hostsFile(), `127.0.0.1 ${host}\n`);
+}
+
 export interface Route {
   /** A name or an IPv4 address. */
   host: string;

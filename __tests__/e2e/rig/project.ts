@@ -1,6 +1,9 @@
-import { copyFileSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { copyFileSync, cpSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { readLayers } from "../../../lib/config/extends";
+import { mergeLayers } from "../../../lib/config/layers";
 import { parseVariables } from "../../../lib/config/read";
+import { VARIABLE_SHAPES } from "../../../lib/platforms";
 import { must, run } from "./process";
 import type { Values } from "./stand-in/values";
 import { CHECKOUT } from "./tools";
@@ -8,11 +11,17 @@ import { CHECKOUT } from "./tools";
 /** Imports resolve from the checkout. With no link to its node_modules, compiled code is cached here and not there. */
 const LINKED = ["main.ts", "register.js", "package.json"];
 
+const ENVS = join(CHECKOUT, "envs");
+
 const isJson = (text: string) => text.trimStart().startsWith("{");
 
-/** The variables in a file that the product has accepted, as the product reads them. */
+/** The variables in a file that the product has accepted, as the product reads them. It may extend the shipped shared files. */
 export async function valuesOf(text: string): Promise<Values> {
-  return (await parseVariables(text.trimStart(), isJson(text) ? "json" : "hcl")).raw ?? {};
+  const { extends: shared, ...own } = (await parseVariables(text.trimStart(), isJson(text) ? "json" : "hcl")).raw ?? {};
+  const layers = await Promise.all(((shared ?? []) as string[]).map((file) => readLayers(join(ENVS, file))));
+  return layers.length > 0
+    ? mergeLayers({ origin: "", raw: own, problems: [], shared: layers }, VARIABLE_SHAPES).raw
+    : own;
 }
 
 /** A CDKTF project in a temporary folder, with the checkout's code and one variables file. */
@@ -43,7 +52,7 @@ export class Project {
 
   writeVariables(text: string) {
     rmSync(this.envsDir, { recursive: true, force: true });
-    mkdirSync(this.envsDir);
+    cpSync(join(ENVS, "common"), join(this.envsDir, "common"), { recursive: true });
     writeFileSync(join(this.envsDir, `${this.name}.tfvars${isJson(text) ? ".json" : ""}`), text);
   }
 
@@ -61,4 +70,4 @@ export class Project {
 }
 
 /** The text of a variables file in envs/. */
-export const shippedVariables = (name: string) => readFileSync(join(CHECKOUT, "envs", `${name}.tfvars`), "utf8");
+export const shippedVariables = (name: string) => readFileSync(join(ENVS, `${name}.tfvars`), "utf8");

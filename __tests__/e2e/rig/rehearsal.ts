@@ -62,15 +62,15 @@ export async function unprotectAndDestroy(rig: Rig) {
 }
 
 /**
- * Compares the account with `before`, an `inventory` taken before the deploy. Gives the ids of new snapshots, which
- * data volumes leave on purpose.
+ * Compares the account with `before`, an `inventory` taken before the deploy. Gives what stays on purpose: the ids
+ * of the data volumes' snapshots, and the name of any bucket of backups.
  */
 export async function checkNothingLeft(rig: Rig, before: string[]) {
   const after = await inventory(rig.aws);
   const added = after.filter((item) => !before.includes(item));
-  const left = added.filter((item) => !item.startsWith("snapshot "));
+  const left = added.filter((item) => !/^(snapshot |bucket etcd-)/.test(item));
   if (left.length > 0) throw new Error(`The destroy left behind:\n${left.join("\n")}`);
   const lost = before.filter((item) => !after.includes(item));
   if (lost.length > 0) throw new Error(`The destroy removed what was there before:\n${lost.join("\n")}`);
-  return added.map((item) => item.replace("snapshot ", ""));
+  return added.map((item) => item.replace(/^\w+ /, ""));
 }

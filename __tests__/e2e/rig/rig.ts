@@ -66,7 +66,7 @@ export class Rig {
     this.useCode(options.code);
     this.services = new Services(scratch, options.images ?? []);
     this.controllers = new Controllers(options, () => ({
-      moto: this.aws,
+      moto: this.services.moto,
       podRole: (pod) => this.emulatedEks?.roleOf(pod),
     }));
     this.kubelets = new Kubelets(this.services, this.controllers);

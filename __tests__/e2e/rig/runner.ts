@@ -2,14 +2,14 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { installGoPrograms } from "./go-programs";
+import { ESSENTIAL_GO_PROGRAMS, installGoPrograms } from "./go-programs";
 import { assertCanIsolate, isolate } from "./isolation";
 import { CHECKOUT, installTools } from "./tools";
 
 const E2E = join(CHECKOUT, "__tests__/e2e");
 
 /** These files start first, as a run would otherwise end with one of them running alone. */
-const LONGEST = /(release-aws|random-edits-on-aws|guards-on-tofu-aws)\./;
+const LONGEST = /(release-aws|production|random-edits-on-aws|guards-on-tofu-aws)\./;
 
 function selectFiles(patterns: string[], full: boolean) {
   const all = readdirSync(E2E, { recursive: true, encoding: "utf8" })
@@ -61,7 +61,7 @@ async function main() {
   if (queue.length === 0) throw new Error(`No test file matches ${positionals.join(" or ")}.`);
   assertCanIsolate();
   installTools();
-  installGoPrograms();
+  installGoPrograms(values.full || positionals.length > 0 ? undefined : ESSENTIAL_GO_PROGRAMS);
 
   const jobs = Math.min(Number(values.jobs), queue.length);
   const worker = async () => {

@@ -2,12 +2,14 @@ import { AutoScaling } from "@aws-sdk/client-auto-scaling";
 import { EC2 } from "@aws-sdk/client-ec2";
 import { ElasticLoadBalancingV2 } from "@aws-sdk/client-elastic-load-balancing-v2";
 import { IAM } from "@aws-sdk/client-iam";
+import { S3 } from "@aws-sdk/client-s3";
 import { SQS } from "@aws-sdk/client-sqs";
 import type { Moto } from "./moto";
 import { instances } from "./user-data";
 
 /** What exists in the account, as "kind id". Take it before and after to see what something left behind. */
-export async function inventory({ config }: Moto): Promise<string[]> {
+export async function inventory(moto: Moto): Promise<string[]> {
+  const { config } = moto;
   const [ec2, iam, elb] = [new EC2(config), new IAM(config), new ElasticLoadBalancingV2(config)];
   const live = <T extends { State?: string }>(items?: T[]) => items?.filter((item) => item.State !== "deleted");
   const kinds = {
@@ -35,6 +37,9 @@ export async function inventory({ config }: Moto): Promise<string[]> {
     user: (await iam.listUsers({})).Users?.map((item) => item.UserName),
     policy: (await iam.listPolicies({ Scope: "Local" })).Policies?.map((item) => item.PolicyName),
     "instance-profile": (await iam.listInstanceProfiles({})).InstanceProfiles?.map((item) => item.InstanceProfileName),
+    "identity-provider": (await iam.listOpenIDConnectProviders({})).OpenIDConnectProviderList?.map((item) => item.Arn),
+    bucket: (await new S3(config).listBuckets({})).Buckets?.map((item) => item.Name),
+    distribution: (await moto.callRest("cloudfront", "/2020-05-31/distribution")).match(/(?<=<ARN>)[^<]+/g),
     queue: (await new SQS(config).listQueues({})).QueueUrls?.map((url) => url.split("/").at(-1)),
   };
   return Object.entries(kinds).flatMap(([kind, ids]) => (ids ?? []).map((id) => `${kind} ${id}`));

@@ -3,14 +3,19 @@ import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import type { Server } from "node:http";
 import { join } from "node:path";
+import { addLocalName } from "../network";
 import { freePort, Program } from "../process";
 import type { Values } from "../stand-in/values";
 import { instantFleet } from "./fleet";
 import { IamEnforcement } from "./iam/enforcement";
+import { webIdentity } from "./iam/web-identity";
 import { motoImages, type Image } from "./images";
 import { createProxy, type AwsRequest } from "./proxy";
 import { RunningInstances } from "./running-instances";
 import { createShims } from "./shims";
+
+/** The SDK puts the account's id before this endpoint's host, so it cannot be an address. */
+const S3_CONTROL = "s3-control.rig";
 
 const CREDENTIALS = { accessKeyId: "rig", secretAccessKey: "rig" };
 
@@ -37,7 +42,7 @@ export class Moto {
     this.region = provider.region;
     this.account = provider.allowed_account_ids?.[0] ?? "123456789012";
     this.instances = new RunningInstances(new EC2(this.config));
-    this.shims.unshift(instantFleet(this), this.instances.shim);
+    this.shims.unshift(instantFleet(this), this.instances.shim, webIdentity(this));
   }
 
   /** For any client of the AWS SDK: `new EC2Client(rig.aws.config)`. */
@@ -47,7 +52,11 @@ export class Moto {
 
   /** For any program that uses an AWS SDK. */
   get env() {
-    return { AWS_ENDPOINT_URL: this.config.endpoint, AWS_SHARED_CREDENTIALS_FILE: join(this.scratch, "credentials") };
+    return {
+      AWS_ENDPOINT_URL: this.config.endpoint,
+      AWS_ENDPOINT_URL_S3_CONTROL: `http://${S3_CONTROL}:${this.port}`,
+      AWS_SHARED_CREDENTIALS_FILE: join(this.scratch, "credentials"),
+    };
   }
 
   async start(images: Image[]) {
@@ -64,6 +73,7 @@ export class Moto {
     await this.program.until(/Running on/);
     this.proxy = createProxy(port, () => [this.iam.shim, ...this.shims], this.requests);
     await once(this.proxy.listen(this.port, "127.0.0.1"), "listening");
+    addLocalName(`${this.account}.${S3_CONTROL}`);
   }
 
   /** Calls a JSON API for which the project has no client. `target` is as in "AWSEvents.PutEvents". */
@@ -73,13 +83,24 @@ export class Moto {
       headers: {
         "content-type": "application/x-amz-json-1.1",
         "x-amz-target": target,
-        // moto reads the service and the region from here, and checks no signature.
-        authorization: `AWS4-HMAC-SHA256 Credential=rig/20260101/${this.region}/${service}/aws4_request, Signature=0`,
+        authorization: this.authorization(service),
       },
       body: JSON.stringify(body),
     });
     if (!response.ok) throw new Error(`moto refused ${target}: ${await response.text()}`);
     return (await response.json()) as Values;
+  }
+
+  /** Reads from a REST API for which the project has no client. */
+  async callRest(service: string, path: string) {
+    return (
+      await fetch(this.config.endpoint + path, { headers: { authorization: this.authorization(service) } })
+    ).text();
+  }
+
+  /** moto reads the service and the region from this header, and checks no signature. */
+  private authorization(service: string) {
+    return `AWS4-HMAC-SHA256 Credential=rig/20260101/${this.region}/${service}/aws4_request, Signature=0`;
   }
 
   /** Gives a profile the dummy keys. */

@@ -3,8 +3,11 @@
 from threading import Lock
 
 from moto.autoscaling.models import AutoScalingBackend
+from moto.cloudformation.models import Stack
 from moto.ec2.models.launch_templates import LaunchTemplateVersion
 from moto.ec2.utils import parse_user_data
+from moto.iam.access_control import PermissionResult
+from moto.s3.models import FakeBucket, s3_backends
 from moto.server import main
 
 
@@ -27,6 +30,22 @@ def one_at_a_time(method):
     return locked
 
 
+def with_stack_tags(create_resources):
+    """CloudFormation gives a stack's tags to its buckets."""
+
+    def create(stack):
+        tags = dict(stack.tags)
+        create_resources(stack)
+        for bucket in stack.resource_map.values():
+            if isinstance(bucket, FakeBucket):
+                s3_backends[stack.account_id][bucket.partition].put_bucket_tagging(bucket.name, tags)
+
+    return create
+
+
+# moto applies a bucket policy without its conditions, so one that denies plain HTTP would deny everything.
+FakeBucket.get_permission = lambda *_: PermissionResult.NEUTRAL
+Stack.create_resources = with_stack_tags(Stack.create_resources)
 LaunchTemplateVersion.user_data = property(user_data)
 AutoScalingBackend.create_or_update_tags = one_at_a_time(AutoScalingBackend.create_or_update_tags)
 AutoScalingBackend.delete_tags = one_at_a_time(AutoScalingBackend.delete_tags)

@@ -79,6 +79,34 @@ const capacityReservation: Shim = async (request, next) => {
   return { status: 200, headers: {}, body };
 };
 
+/** moto drops the tags that come with a new bucket. */
+const bucketTags: Shim = async (request, next) => {
+  const response = await next(request);
+  const tags = /<CreateBucketConfiguration[^]*<Tags>([^]*)<\/Tags>/.exec(request.body.toString())?.[1];
+  if (request.service === "s3" && tags && response.status === 200) {
+    const path = `${request.path.split("?")[0]}?tagging`;
+    await next({ ...request, path, body: Buffer.from(`<Tagging><TagSet>${tags}</TagSet></Tagging>`) });
+  }
+  return response;
+};
+
+/** moto forgets much of a distribution's config, such as its origin access control, and makes up the rest. */
+function distributionConfigs(): Shim {
+  const CONFIG = /<DistributionConfig[ >][^]*<\/DistributionConfig>/;
+  const configs = new Map<string, string>();
+  return async (request, next) => {
+    const response = await next(request);
+    if (request.service !== "cloudfront") return response;
+    const body = response.body.toString();
+    const id = /\/distribution\/(\w+)/.exec(request.path)?.[1] ?? /<Id>(\w+)</.exec(body)?.[1] ?? "";
+    const sent = CONFIG.exec(request.body.toString())?.[0];
+    // CloudFront returns the origin groups even where none were sent, and the provider counts on it.
+    const groups = sent?.includes("<OriginGroups>") ? "" : "<OriginGroups><Quantity>0</Quantity></OriginGroups>";
+    if (sent) configs.set(id, sent.replace("</Origins>", `</Origins>${groups}`));
+    return { ...response, body: body.replace(CONFIG, (own) => configs.get(id) ?? own) };
+  };
+}
+
 /** moto answers 500 when it crashes or lacks a call, and the AWS provider would retry that for most of an hour. */
 const failFast: Shim = async (request, next) => {
   const response = await next(request);
@@ -96,6 +124,8 @@ export const createShims = (): Shim[] => [
   hostnameType(),
   instanceGroups,
   capacityReservation,
+  bucketTags,
+  distributionConfigs(),
   newerManagedPolicies(),
   failFast,
 ];

@@ -1,10 +1,14 @@
+import { connect } from "node:net";
+import { pipeline } from "node:stream";
 import type { Moto } from "../aws/moto";
 import type { Client } from "../kubernetes/client";
+import { Ports } from "../network";
 import type { Machine } from "../nodes/machine";
 import type { Program } from "../process";
 import type { Values } from "../stand-in/values";
-import { containerOf, startContainer } from "./container";
+import { containerOf, podFolder, startContainer } from "./container";
 import { AUTOSCALERS, CLOUD_CONTROLLER, type Container, type Controller } from "./launch";
+import { SERVICES } from "./services";
 
 export interface ControllerOptions {
   /** Whether the autoscalers run the real programs, or the names of the Deployments that do. The others do nothing. */
@@ -15,7 +19,7 @@ export interface ControllerOptions {
 
 /** The cloud around the pods. */
 interface Cloud {
-  moto: Moto;
+  moto?: Moto;
   /** The ARN of the role that EKS Pod Identity gives a pod. */
   podRole(pod: Values): string | undefined;
 }
@@ -23,6 +27,7 @@ interface Cloud {
 interface Running {
   podUid: string;
   program?: Program;
+  sidecars?: Program[];
   health?: string;
   ready?: boolean;
 }
@@ -35,6 +40,7 @@ const RESTART_MS = 5000;
  */
 export class Controllers {
   private readonly running = new Map<string, Running>();
+  private readonly ports = new Ports();
   private readonly started: { name: string; program: Program }[] = [];
 
   constructor(
@@ -56,16 +62,18 @@ export class Controllers {
   get refusals() {
     const lines = this.started.flatMap(({ program }) => program.output.split("\n"));
     const forbidden = lines.flatMap((line) => /User \\?"system:serviceaccount.* cannot .*/.exec(line)?.[0] ?? []);
-    return [...new Set([...forbidden, ...this.cloud().moto.iam.denied])];
+    return [...new Set([...forbidden, ...(this.cloud().moto?.iam.denied ?? [])])];
   }
 
   async run(api: Client, pod: Values, machine: Machine) {
-    const controller = [CLOUD_CONTROLLER, ...AUTOSCALERS].find(({ image }) => image.test(pod.spec.containers[0].image));
-    if (!controller) return true;
+    const [{ image, args = [] }] = pod.spec.containers;
+    const controller = [CLOUD_CONTROLLER, ...AUTOSCALERS, ...SERVICES].find((each) => each.image.test(image));
+    // A CSI driver's node plugin has the image of its controller, and needs a real machine.
+    if (!controller || args[0] === "node") return true;
     const workload = pod.metadata.ownerReferences[0].name.replace(`-${pod.metadata.labels["pod-template-hash"]}`, "");
     const { autoscalers } = this.options;
     const wanted = Array.isArray(autoscalers) ? autoscalers.includes(workload) : autoscalers;
-    if (!wanted && controller !== CLOUD_CONTROLLER) return true;
+    if (SERVICES.includes(controller) ? !controller.path() : !wanted && controller !== CLOUD_CONTROLLER) return true;
     const running = this.running.get(workload);
     if (running) return (running.ready ||= await this.probe(running));
     await this.start(api, pod, machine, controller, workload);
@@ -74,11 +82,12 @@ export class Controllers {
 
   /** Stops the programs of all other pods. */
   async keepOnly(pods: Values[]) {
-    for (const [workload, { podUid, program }] of this.running) {
+    for (const [workload, { podUid, program, sidecars = [] }] of this.running) {
       if (pods.some(({ metadata }) => metadata.uid === podUid)) continue;
       this.running.delete(workload);
-      await program?.kill();
+      await Promise.all([program, ...sidecars].map((each) => each?.kill()));
     }
+    if (this.running.size === 0) await this.ports.open([]);
   }
 
   private async probe({ program, health }: Running) {
@@ -98,12 +107,27 @@ export class Controllers {
       const path = controller.path();
       if (!path) throw new Error(`PROGRAMS_DIR has no ${name}.`);
       const container = await this.withCredentials(await containerOf(api, pod), pod, machine);
-      const launch = controller.launch(container, this.cloud().moto, machine);
+      const launch = controller.launch(container, this.cloud().moto!, machine);
       launch.args.push(...(this.options.controllerArgs?.[name] ?? []));
-      const program = await startContainer(api, pod, path, launch);
-      Object.assign(running, { program, health: launch.health });
-      this.started.push({ name, program });
+      if (controller.service) await this.expose(api, pod, controller.service);
+      const root = podFolder();
+      const others = [];
+      for (const [sidecar, pathOf] of Object.entries(controller.sidecars ?? {})) {
+        const own = await containerOf(
+          api,
+          pod,
+          pod.spec.containers.find((each: Values) => each.name === sidecar),
+        );
+        others.push({
+          name: sidecar,
+          program: startContainer(api, pathOf()!, controller.launch(own, this.cloud().moto!, machine), root),
+        });
+      }
+      const program = startContainer(api, path, launch, root);
+      Object.assign(running, { program, sidecars: others.map((each) => each.program), health: launch.health });
+      this.started.push({ name, program }, ...others);
       void program.done.then(() => {
+        for (const sidecar of running.sidecars ?? []) void sidecar.kill();
         Object.assign(running, { program: undefined, ready: false });
         setTimeout(forget, RESTART_MS).unref();
       });
@@ -113,15 +137,32 @@ export class Controllers {
     }
   }
 
+  /** Leads a Service's address to its target port, if its selector matches the pod. */
+  private async expose(api: Client, { metadata }: Values, service: string) {
+    const { spec } = await api.call("GET", `/api/v1/namespaces/${metadata.namespace}/services/${service}`);
+    if (!Object.entries(spec.selector).every(([key, value]) => metadata.labels[key] === value)) return;
+    const [{ port, targetPort }] = spec.ports;
+    await this.ports.open([
+      {
+        host: spec.clusterIP,
+        port,
+        accept: (socket) => pipeline(socket, connect(targetPort, "127.0.0.1"), socket, () => undefined),
+      },
+    ]);
+  }
+
   /** In the AWS SDK's order. At a hop limit of 1, only a pod on the host's network gets its instance's role. */
   private async withCredentials(container: Container, pod: Values, { instance }: Machine): Promise<Container> {
     const { moto, podRole } = this.cloud();
+    if (!moto) return container;
     const { AWS_ACCESS_KEY_ID: ownKey } = container.env;
     const profile =
       pod.spec.hostNetwork && moto.instances.all.get(instance?.id ?? "")?.instance.IamInstanceProfile?.Arn;
     const role = podRole(pod) ?? (profile && (await moto.iam.roleOfProfile(profile)));
     if (ownKey) await moto.iam.enforceOnKey(ownKey);
     const keys = !ownKey && role ? moto.iam.keysOfRole(role) : {};
-    return { ...container, env: { ...container.env, ...keys, AWS_ENDPOINT_URL: moto.config.endpoint } };
+    // The SDK for Go makes its client for STS before it reads the general setting.
+    const endpoints = { AWS_ENDPOINT_URL: moto.config.endpoint, AWS_ENDPOINT_URL_STS: moto.config.endpoint };
+    return { ...container, env: { ...container.env, ...keys, ...endpoints } };
   }
 }

@@ -19,6 +19,10 @@ export interface Controller {
   name: string;
   image: RegExp;
   path(): string | undefined;
+  /** The programs of the pod's further containers that run too, by container name. */
+  sidecars?: Record<string, () => string | undefined>;
+  /** The Service through which the API server calls it. */
+  service?: string;
   launch(container: Container, moto: Moto, machine: Hardware): Launch;
 }
 

@@ -9,7 +9,7 @@ export interface ApiServerSettings {
   /** Signs the certificate that the API server shows to aggregated APIs, which it reads as front-proxy-client.crt. */
   aggregatorAuthority?: KeyPair;
   /** By name, without the dashes. A path is relative to the folder that holds `files`. */
-  flags: Record<string, string>;
+  flags: Record<string, string | string[]>;
   files: Record<string, string>;
 }
 
@@ -59,7 +59,7 @@ export async function startApiServer({ dir, port, etcd }: Place, settings: ApiSe
     "tls-private-key-file": "server.key",
     "client-ca-file": "ca.crt",
   };
-  const args = Object.entries(flags).map(([name, value]) => `--${name}=${value}`);
+  const args = Object.entries(flags).flatMap(([name, values]) => [values].flat().map((value) => `--${name}=${value}`));
   return new Program("kube-apiserver", args, { cwd: dir });
 }
 

@@ -1,11 +1,11 @@
 import { once } from "node:events";
-import { mkdtempSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import type { Server } from "node:https";
 import type { Socket } from "node:net";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { stringify } from "yaml";
-import { freePort, Program } from "../process";
+import { freePort, must, Program, run } from "../process";
 import { plainSettings, startApiServer, untilReady, type ApiServerSettings, type Place } from "./api-server";
 import { createFront } from "./front";
 import { issueAdmin, issueServer, type KeyPair } from "./pki";
@@ -74,6 +74,13 @@ export class Kubernetes {
   /** An administrator's kubeconfig that bypasses the front, so it works while the endpoint is down. */
   get kubeconfig() {
     return join(this.cluster.dir, "kubeconfig");
+  }
+
+  /** A snapshot of the real etcd. */
+  async snapshot() {
+    const file = join(mkdtempSync(join(this.cluster.dir, "snapshot-")), "db");
+    await must(run("etcdctl", [`--endpoints=${this.cluster.etcd}`, "snapshot", "save", file]));
+    return readFileSync(file);
   }
 
   /** Whether the endpoint takes connections. */

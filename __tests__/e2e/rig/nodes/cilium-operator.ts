@@ -1,4 +1,5 @@
 import { isReady, type Client } from "../kubernetes/client";
+import { defineKind } from "../kubernetes/definitions";
 import type { Values } from "../stand-in/values";
 import { isCiliumAgent } from "./kubelet";
 
@@ -19,4 +20,11 @@ export async function syncCiliumTaint(api: Client, config: Values, node: Values,
     metadata: { resourceVersion: node.metadata.resourceVersion },
     spec: { taints: tainted ? others : [...others, { key, effect: "NoSchedule" }] },
   });
+}
+
+/** The operator adds these kinds when it first starts, and no agent is ready before it has. */
+export async function defineCiliumKinds(api: Client, pods: Values[]) {
+  if (!pods.some(isCiliumAgent)) return;
+  await defineKind(api, "cilium.io/v2", "CiliumLoadBalancerIPPool", "ciliumloadbalancerippools");
+  await defineKind(api, "cilium.io/v2alpha1", "CiliumL2AnnouncementPolicy", "ciliuml2announcementpolicies");
 }

@@ -1,9 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Controllers } from "../controllers/controllers";
+import { SERVICES } from "../controllers/services";
 import { Client } from "../kubernetes/client";
+import { openUnservedWebhooks } from "../kubernetes/webhooks";
 import type { Services } from "../services";
 import type { Values } from "../stand-in/values";
-import { syncCiliumTaint } from "./cilium-operator";
+import { syncApiAccess } from "../talos/api-access";
+import { defineCiliumKinds, syncCiliumTaint } from "./cilium-operator";
 import { Kubelet, type KubeletSettings } from "./kubelet";
 import { KubeletMachines } from "./machines";
 
@@ -46,11 +49,18 @@ export class Kubelets implements KubeletSettings {
     const pods = api.watch("/api/v1/pods", (pod) => this.podListeners.forEach((listener) => listener(pod)));
     const cluster = (this.cluster = { api, pods, nodes: api.watch("/api/v1/nodes") });
     const configMaps = api.watch("/api/v1/namespaces/kube-system/configmaps");
+    openUnservedWebhooks(
+      api,
+      SERVICES.flatMap(({ service, path }) => (service && path() ? service : [])),
+    );
     const machines = new KubeletMachines(this.services);
     const kubelets = new Map<string, Kubelet>();
     const loop = (async () => {
       for (; this.cluster === cluster; await sleep(SYNC_MS)) {
         await this.attempt("machines", async () => this.follow(api, kubelets, await machines.running()));
+        const { talos } = this.services;
+        if (talos) await this.attempt("Talos API access", () => syncApiAccess(api, talos));
+        await this.attempt("Cilium's kinds", () => defineCiliumKinds(api, this.pods));
         const cilium = [...configMaps.values()].find(({ metadata }) => metadata.name === "cilium-config")?.data ?? {};
         await this.sync(api, [...kubelets.values()], cilium);
       }

@@ -56,7 +56,7 @@ export function apiServerSettings(config: MachineConfig): ApiServerSettings {
     ),
   };
   const byMode = Object.keys(extraArgs).some((name) => /^authorization-(mode$|webhook-)/.test(name));
-  const flags: Record<string, string> = {
+  const flags: ApiServerSettings["flags"] = {
     "admission-control-config-file": "admission.yaml",
     "allow-privileged": "true",
     "anonymous-auth": "false",
@@ -88,7 +88,7 @@ export function apiServerSettings(config: MachineConfig): ApiServerSettings {
     if (file !== undefined) files[(flags[name] = `mounted-${name}`)] = file;
     else if (ADDITIVE.includes(name))
       flags[name] = [...new Set(`${flags[name] ?? ""},${value}`.split(","))].filter(Boolean).join(",");
-    else flags[name] = value;
+    else flags[name] = Array.isArray(given) ? given : value;
   }
   // These name places on the node, and the rig must not write to the same places on this machine.
   delete flags["audit-log-path"];

@@ -2,6 +2,7 @@ import { Server, ServerCredentials, type sendUnaryData, type ServerWritableStrea
 import type { Socket } from "node:net";
 import { issueServer } from "../kubernetes/pki";
 import { mapValues, type Values } from "../stand-in/values";
+import { TALOS_SERVICE } from "./api-access";
 import type { TalosCluster } from "./cluster";
 import { decodePem, keyPairOf } from "./config";
 import type { TalosNode } from "./node";
@@ -15,6 +16,8 @@ export interface TalosRequest {
   node: TalosNode;
   /** The host that the client connected to. */
   endpoint: string;
+  /** The organizations of the client's certificate. */
+  roles: string[];
   /** For a method that streams. */
   send(message: Values): void;
   /** Resolves when the client has gone. */
@@ -72,7 +75,14 @@ export class Apid {
 
   private get names(): string[] {
     const { address, hostname, running } = this.node;
-    return [address, hostname, ...(running?.machine.certSANs ?? []), ...(running?.vip ? [running.vip] : [])];
+    const service = running?.machine.features?.kubernetesTalosAPIAccess?.enabled ? [TALOS_SERVICE] : [];
+    return [
+      address,
+      hostname,
+      ...service,
+      ...(running?.machine.certSANs ?? []),
+      ...(running?.vip ? [running.vip] : []),
+    ];
   }
 
   private get identity() {
@@ -106,6 +116,7 @@ export class Apid {
         body: call.request,
         node,
         endpoint: hostOf(call.getHost()),
+        roles: [call.getAuthContext().sslPeerCertificate?.subject.O ?? []].flat(),
         send,
         closed,
       });

@@ -1,7 +1,9 @@
+import semver from "semver";
+import { stringify } from "yaml";
 import type { Values } from "../stand-in/values";
 import type { TalosRequest } from "./apid";
 import type { TalosCluster } from "./cluster";
-import { MachineConfig } from "./config";
+import { configDocuments, MachineConfig } from "./config";
 import { failure } from "./protocol";
 import { validateAsNode } from "./talosctl";
 
@@ -13,11 +15,22 @@ const DETAILS: Record<string, string> = {
   STAGED: "Staged configuration to be applied after the next reboot",
 };
 
+/** From 1.13.6 a flag of the API server may be a list. The rig's talosctl is older, so it validates the first value. */
+function withoutListedFlags(text: string) {
+  const documents = configDocuments(text);
+  const flags = documents.find((document) => document?.cluster)?.cluster.apiServer?.extraArgs ?? {};
+  const listed = Object.keys(flags).filter((name) => Array.isArray(flags[name]));
+  for (const name of listed) flags[name] = flags[name][0];
+  return listed.length > 0 ? documents.map((document) => stringify(document)).join("---\n") : text;
+}
+
 async function validated({ node, body }: TalosRequest, prefix = "") {
   const text = body.data.toString();
-  await validateAsNode(text, node.machine.mode).catch((error) => {
-    throw failure("INVALID_ARGUMENT", prefix + error.message);
-  });
+  await validateAsNode(semver.lt(node.version, "1.13.6") ? text : withoutListedFlags(text), node.machine.mode).catch(
+    (error) => {
+      throw failure("INVALID_ARGUMENT", prefix + error.message);
+    },
+  );
   const config = MachineConfig.parse(text);
   if (config) return config;
   throw failure(

@@ -2,6 +2,7 @@ import type { Socket } from "node:net";
 import type { Kubernetes } from "../kubernetes/kubernetes";
 import { Ports, type Route } from "../network";
 import type { Values } from "../stand-in/values";
+import { TALOS_SERVICE } from "./api-access";
 import { Apid, type TalosRequest } from "./apid";
 import { ControlPlane } from "./control-plane";
 import { Etcd } from "./etcd";
@@ -64,7 +65,7 @@ export class TalosCluster {
 
   constructor(
     readonly mode: TalosMode,
-    private readonly kubernetes: Kubernetes,
+    readonly kubernetes: Kubernetes,
   ) {
     this.controlPlane = new ControlPlane(kubernetes);
     kubernetes.listeners.push(() => this.update());
@@ -203,6 +204,10 @@ export class TalosCluster {
         : direct(host, this.controlPlanes);
     const forwards = [
       ...[...this.aliases].flatMap(aliased),
+      ...direct(
+        TALOS_SERVICE,
+        this.controlPlanes.filter(({ running }) => running!.machine.features?.kubernetesTalosAPIAccess?.enabled),
+      ),
       ...this.up.flatMap((node) => direct(node.address, [node])),
       ...(holder ? direct(holder.running!.vip!, [holder]) : []),
       ...this.forwards,

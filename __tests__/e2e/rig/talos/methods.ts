@@ -53,6 +53,8 @@ async function tarGz(name: string, text: string) {
   }
 }
 
+const CHUNK_BYTES = 1 << 20;
+
 const METHODS: Record<string, Method> = {
   ApplyConfiguration: applyConfiguration,
 
@@ -166,6 +168,15 @@ const METHODS: Record<string, Method> = {
     return { members };
   },
 
+  async EtcdSnapshot(request, cluster) {
+    controlPlaneConfig(request, "etcd snapshot");
+    localEtcd(request, cluster);
+    const bytes = await cluster.kubernetes.snapshot();
+    for (let start = 0; start < bytes.length; start += CHUNK_BYTES)
+      request.send({ bytes: bytes.subarray(start, start + CHUNK_BYTES) });
+    return undefined;
+  },
+
   EtcdStatus(request, cluster) {
     controlPlaneConfig(request, "etcd status");
     const { hasQuorum, active } = localEtcd(request, cluster);
@@ -201,5 +212,7 @@ export async function perform(request: TalosRequest, cluster: TalosCluster) {
     }
     if (method !== "Version") throw failure("PERMISSION_DENIED", "not authorized");
   }
+  const isAllowed = (role: string) => role === "os:admin" || (role === "os:etcd:backup" && method === "EtcdSnapshot");
+  if (node.running && !request.roles.some(isAllowed)) throw failure("PERMISSION_DENIED", "not authorized");
   return METHODS[method]!(request, cluster);
 }

@@ -26,6 +26,7 @@ export class Eks {
   readonly addons = new Store("add-on");
   readonly accessEntries = new Store("access entry");
   readonly podIdentities = new Store("association");
+  readonly identityProviders = new Store("identity provider config");
   /** Raise it to play AWS releasing new default versions of the add-ons. */
   addonBuild = 1;
   readonly env: NodeJS.ProcessEnv;
@@ -138,8 +139,21 @@ export class Eks {
   }
 
   private accessRoutes(): Routes {
-    const { accessEntries, policies, podIdentities } = this;
+    const { accessEntries, policies, podIdentities, identityProviders } = this;
     return {
+      "POST /clusters/*/identity-provider-configs/associate": ({ oidc, tags }, clusterName) => {
+        const name = oidc.identityProviderConfigName;
+        const identityProviderConfigArn = this.arn(`identityproviderconfig/${clusterName}/oidc/${name}/1`);
+        identityProviders.add(name, { ...oidc, tags, clusterName, identityProviderConfigArn });
+        return updated();
+      },
+      "POST /clusters/*/identity-provider-configs/describe": ({ identityProviderConfig: { name } }) => ({
+        identityProviderConfig: { oidc: identityProviders.find(name) },
+      }),
+      "POST /clusters/*/identity-provider-configs/disassociate": ({ identityProviderConfig: { name } }) => {
+        identityProviders.remove(name);
+        return updated();
+      },
       "POST /clusters/*/access-entries": (entry, clusterName) => {
         const accessEntryArn = this.arn(`access-entry/${clusterName}/${randomUUID()}`);
         return { accessEntry: accessEntries.add(entry.principalArn, { ...entry, clusterName, accessEntryArn }) };

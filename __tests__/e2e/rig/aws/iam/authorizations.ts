@@ -77,6 +77,13 @@ async function onGroup(moto: Moto, action: string, { AutoScalingGroupName, Insta
   return group ? [{ action, resource: group.AutoScalingGroupARN!, context: tagKeys("Resource", group.Tags) }] : [];
 }
 
+const S3_VERBS: Record<string, string> = {
+  GET: "GetObject",
+  PUT: "PutObject",
+  POST: "PutObject",
+  DELETE: "DeleteObject",
+};
+
 /** Throws for a call whose checks are not known here, so that none passes unchecked. */
 export async function authorizationsOf(moto: Moto, request: AwsRequest): Promise<IamRequest[]> {
   const { service, params, path } = request;
@@ -88,6 +95,17 @@ export async function authorizationsOf(moto: Moto, request: AwsRequest): Promise
     const arn = `arn:aws:eks:${region}:${account}:`;
     if (group) return on(`${arn}nodegroup/${cluster}/${group}/id`, "eks:DescribeNodegroup");
     if (cluster) return on(`${arn}cluster/${cluster}`, "eks:DescribeCluster");
+  }
+  if (service === "s3") {
+    const { pathname, searchParams } = new URL(path, "http://127.0.0.1");
+    const isObject = /^\/[^/]+\/./.test(pathname);
+    const verb =
+      searchParams.has("uploadId") && request.method === "DELETE" ? "AbortMultipartUpload" : S3_VERBS[request.method];
+    if (isObject || request.method === "GET")
+      return on(
+        `arn:aws:s3:::${decodeURIComponent(pathname).replace(/^\/|\/$/g, "")}`,
+        `s3:${isObject ? verb : "ListBucket"}`,
+      );
   }
   if (service === "sqs") {
     return on(`arn:aws:sqs:${region}:${account}:${params.QueueName ?? params.QueueUrl.split("/").at(-1)}`);
@@ -105,6 +123,14 @@ export async function authorizationsOf(moto: Moto, request: AwsRequest): Promise
       return launching(moto, request);
     case "ec2:CreateLaunchTemplate":
       return creating(moto, request, ["launch-template"]);
+    case "ec2:CreateVolume":
+      return creating(moto, request, ["volume"]);
+    case "ec2:DeleteVolume": {
+      const [volume] = (await new EC2(moto.config).describeVolumes({ VolumeIds: [params.VolumeId] })).Volumes!;
+      return [
+        { action, resource: ec2Arn(moto, `volume/${params.VolumeId}`), context: tagKeys("Resource", volume!.Tags) },
+      ];
+    }
     case "ec2:DeleteLaunchTemplate": {
       const { id, tags } = await launchTemplate(moto, params.LaunchTemplateName ?? params.LaunchTemplateId);
       return [{ action, resource: ec2Arn(moto, `launch-template/${id}`), context: tagKeys("Resource", tags) }];
