@@ -46,9 +46,10 @@ export function neverLocksOut(rig: () => Rig) {
   });
 
   test("the manual's command takes back a patch with which the API server does not start", async () => {
-    await rig().edit(apiServer({ extraArgs: { "no-such-flag": "1" } }));
+    // Synth knows the flags' names, but not what values they take.
+    await rig().edit(apiServer({ extraArgs: { "event-ttl": "soon" } }));
     await rig().apply();
-    await expect(rig().talos.settled()).rejects.toThrow("unknown flag: --no-such-flag");
+    await expect(rig().talos.settled()).rejects.toThrow('invalid argument "soon" for "--event-ttl"');
     await rig().edit({ control_plane_patches: [] });
     await rig().apply(ONLY_CONFIGS);
     await rig().talos.settled();
