@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Eks } from "./aws/eks/eks";
 import type { Image } from "./aws/images";
+import { runCdktf } from "./cdktf";
 import { Controllers, type ControllerOptions } from "./controllers/controllers";
 import { assertIsolated } from "./isolation";
 import { localCharts, releaseOverride, type Chart } from "./kubernetes/charts";
@@ -202,9 +203,8 @@ export class Rig {
   private async cdktf(command: string) {
     await this.synth();
     this.cli.forgetInit();
-    const args = [command, this.options.name, "--auto-approve", "--skip-provider-lock"];
-    const env = { ...this.cli.env, ...this.project.env, TERRAFORM_BINARY_NAME: this.engine };
-    return must(run(join(CHECKOUT, "node_modules/.bin/cdktf"), args, { cwd: this.project.dir, env }));
+    const env = { ...this.cli.env, ...this.project.env };
+    return runCdktf(this.project, this.engine, command, env);
   }
 
   /** Brings the stack's folder and the services up to date with the variables. */
