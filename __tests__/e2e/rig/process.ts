@@ -8,6 +8,8 @@ export interface Options {
   /** Added to the namespace's environment. */
   env?: NodeJS.ProcessEnv;
   input?: string;
+  /** Whether a signal reaches the programs that it has started too, as from a terminal. */
+  leadsGroup?: boolean;
 }
 
 export interface Result {
@@ -28,11 +30,12 @@ export class Program {
   constructor(
     private readonly command: string,
     args: string[],
-    { cwd, env, input }: Options = {},
+    private readonly options: Options = {},
   ) {
+    const { cwd, env, input, leadsGroup: detached } = options;
     assertIsolated();
     let stdout = "";
-    const child = (this.child = spawn(command, args, { cwd, env: { ...process.env, ...env } }));
+    const child = (this.child = spawn(command, args, { cwd, env: { ...process.env, ...env }, detached }));
     child.stdout.setEncoding("utf8").on("data", (text) => (stdout += text));
     for (const stream of [child.stdout, child.stderr]) {
       stream.setEncoding("utf8").on("data", (text) => (this.text += text));
@@ -67,12 +70,16 @@ export class Program {
 
   /** What Ctrl-C does. */
   interrupt() {
-    this.child.kill("SIGINT");
-    return this.done;
+    return this.signal("SIGINT");
   }
 
   kill() {
-    this.child.kill("SIGKILL");
+    return this.signal("SIGKILL");
+  }
+
+  private signal(name: NodeJS.Signals) {
+    if (this.options.leadsGroup && !this.ended) process.kill(-this.child.pid!, name);
+    else this.child.kill(name);
     return this.done;
   }
 }

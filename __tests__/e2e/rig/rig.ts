@@ -8,7 +8,7 @@ import { Controllers, type ControllerOptions } from "./controllers/controllers";
 import { assertIsolated } from "./isolation";
 import { localCharts, releaseOverride, type Chart } from "./kubernetes/charts";
 import { Kubelets } from "./nodes/kubelets";
-import { must, run } from "./process";
+import { must, Program, run, type Options } from "./process";
 import { Project, valuesOf } from "./project";
 import { Services } from "./services";
 import { mapValues, type Values } from "./stand-in/values";
@@ -187,6 +187,22 @@ export class Rig {
     return this.terraform(args, "tofu");
   }
 
+  /** Starts the checkout's `clusters` in the project's folder. */
+  startClusters(args: string[], { env, input }: Options = {}) {
+    const command = [join(CHECKOUT, "loader/clusters.js"), ...args];
+    const options = { cwd: this.project.dir, env: { ...this.shellEnv, ...env }, input, leadsGroup: true };
+    return new Program(process.execPath, command, options);
+  }
+
+  clusters(args: string[], options?: Options) {
+    return this.startClusters(args, options).done;
+  }
+
+  /** The environment of a user's shell, in which Terraform and the clients find the emulators. */
+  get shellEnv(): NodeJS.ProcessEnv {
+    return { ...this.cli.env, ...this.project.env, TERRAFORM_BINARY_NAME: this.engine };
+  }
+
   kubectl(args: string[], input?: string) {
     return run("kubectl", args, { input, env: { KUBECONFIG: this.kubernetes.kubeconfig } });
   }
@@ -203,8 +219,7 @@ export class Rig {
   private async cdktf(command: string) {
     await this.synth();
     this.cli.forgetInit();
-    const env = { ...this.cli.env, ...this.project.env };
-    return runCdktf(this.project, this.engine, command, env);
+    return runCdktf(this.project, this.engine, command, this.shellEnv);
   }
 
   /** Brings the stack's folder and the services up to date with the variables. */

@@ -9,7 +9,7 @@ import { CHECKOUT, installTools } from "./tools";
 const E2E = join(CHECKOUT, "__tests__/e2e");
 
 /** These files start first, as a run would otherwise end with one of them running alone. */
-const LONGEST = /(release-aws|production|random-edits-on-aws|guards-on-tofu-aws)\./;
+const LONGEST = /(release-aws|production|upgrade|upgrade-killed|operations|random-edits-on-aws|guards-on-tofu-aws)\./;
 
 function selectFiles(patterns: string[], full: boolean) {
   const all = readdirSync(E2E, { recursive: true, encoding: "utf8" })

@@ -84,6 +84,7 @@ export class Services {
     const cluster = (this.talos ??= new TalosCluster(
       variables.platform === "metal" ? "metal" : "cloud",
       this.kubernetes,
+      this.factory,
     ));
     await (this.machines ??= new Machines(cluster)).follow(variables, this.moto, this.proxmox);
     await this.factory.start();

@@ -31,6 +31,7 @@ export class Moto {
   readonly account: string;
   private readonly port = freePort();
   private readonly profiles = new Set(["default"]);
+  private images: ReturnType<typeof motoImages> = [];
   private program?: Program;
   private proxy?: Server;
 
@@ -61,7 +62,8 @@ export class Moto {
 
   async start(images: Image[]) {
     const imagesFile = join(this.scratch, "images.json");
-    writeFileSync(imagesFile, JSON.stringify(motoImages(images, this.region, this.account)));
+    this.images = motoImages(images, this.region, this.account);
+    writeFileSync(imagesFile, JSON.stringify(this.images));
     const port = freePort();
     this.program = new Program(
       "python",
@@ -74,6 +76,11 @@ export class Moto {
     this.proxy = createProxy(port, () => [this.iam.shim, ...this.shims], this.requests);
     await once(this.proxy.listen(this.port, "127.0.0.1"), "listening");
     addLocalName(`${this.account}.${S3_CONTROL}`);
+  }
+
+  /** As in "v1.12.11". Undefined for any image but Sidero's. */
+  officialTalosVersion(imageId: string) {
+    return /^talos-(v[\d.]+)-/.exec(this.images.findLast(({ ami_id }) => ami_id === imageId)?.name ?? "")?.[1];
   }
 
   /** Calls a JSON API for which the project has no client. `target` is as in "AWSEvents.PutEvents". */

@@ -10,7 +10,7 @@ export interface RunningInstance {
 }
 
 const STARTS_OR_STOPS =
-  /^(Run|Start|Stop|Terminate)Instances$|^SetDesiredCapacity$|^(Create|Update|Delete|TerminateInstanceIn)AutoScalingGroup$/;
+  /^(Run|Start|Stop|Terminate|Detach)Instances$|^SetDesiredCapacity$|^(Create|Update|Delete|TerminateInstanceIn)AutoScalingGroup$/;
 
 /** The instances that run in moto, kept current without polling. */
 export class RunningInstances {

@@ -2,7 +2,7 @@
 
 from threading import Lock
 
-from moto.autoscaling.models import AutoScalingBackend
+from moto.autoscaling.models import AutoScalingBackend, InstanceState
 from moto.cloudformation.models import Stack
 from moto.ec2.models.launch_templates import LaunchTemplateVersion
 from moto.ec2.utils import parse_user_data
@@ -43,6 +43,19 @@ def with_stack_tags(create_resources):
     return create
 
 
+def with_launched_version(initialize):
+    """An instance keeps the template version that it was launched from. moto would report the template's current one."""
+    current = InstanceState.launch_template.fget
+
+    def remember(state, *args, **options):
+        initialize(state, *args, **options)
+        state.launched_from = current(state)
+
+    return remember
+
+
+InstanceState.__init__ = with_launched_version(InstanceState.__init__)
+InstanceState.launch_template = property(lambda state: state.launched_from)
 # moto applies a bucket policy without its conditions, so one that denies plain HTTP would deny everything.
 FakeBucket.get_permission = lambda *_: PermissionResult.NEUTRAL
 Stack.create_resources = with_stack_tags(Stack.create_resources)

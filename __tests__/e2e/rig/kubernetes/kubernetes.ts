@@ -40,6 +40,11 @@ export const credentialsOf = (host: string, authority: KeyPair, client: KeyPair)
   client_key: btoa(client.key),
 });
 
+export interface Recovery {
+  snapshot: Buffer;
+  skipHashCheck: boolean;
+}
+
 interface Booted extends Place {
   settings: ApiServerSettings;
   front: Server;
@@ -88,8 +93,8 @@ export class Kubernetes {
     return this.booted?.front.listening ?? false;
   }
 
-  /** Starts an empty cluster. */
-  async boot(version: string, given?: ApiServerSettings) {
+  /** Starts a cluster, empty or from a snapshot. */
+  async boot(version: string, given?: ApiServerSettings, recovery?: Recovery) {
     await this.stop();
     this.version = version;
     const settings = given ?? (await plainSettings());
@@ -103,6 +108,11 @@ export class Kubernetes {
     const credentials = credentialsOf(`https://127.0.0.1:${this.apiPort}`, authority, admin);
     writeFileSync(this.kubeconfig, kubeconfigText("rig", credentials), { mode: 0o600 });
 
+    if (recovery) {
+      writeFileSync(join(dir, "recovery.db"), recovery.snapshot);
+      const args = ["snapshot", "restore", "recovery.db", `--skip-hash-check=${recovery.skipHashCheck}`];
+      await must(run("etcdctl", args, { cwd: dir }));
+    }
     this.spawn("etcd", [
       `--listen-client-urls=${etcd}`,
       `--advertise-client-urls=${etcd}`,

@@ -93,6 +93,7 @@ export class Kubelet {
         memory: `${memory - reserved.memoryMiB - EVICTION_MIB}Mi`,
         "ephemeral-storage": "40Gi",
       },
+      nodeInfo: this.machine.nodeInfo?.(),
       conditions: [this.readiness(ready, ready ? "kubelet is posting ready status" : "cni plugin not initialized")],
     };
   }
@@ -102,9 +103,10 @@ export class Kubelet {
   }
 
   private async report(node: Values, ready: boolean, gpus: number) {
-    if (this.reported !== `${ready} ${gpus}` || isReady(node) !== ready) {
+    const facts = JSON.stringify([ready, gpus, this.machine.nodeInfo?.()]);
+    if (this.reported !== facts || isReady(node) !== ready) {
       await this.patchStatus(this.status(ready, gpus));
-      this.reported = `${ready} ${gpus}`;
+      this.reported = facts;
     }
     if (Date.now() - this.renewedAt < HEARTBEAT_MS) return;
     const { name } = this.machine;
@@ -135,7 +137,7 @@ export class Kubelet {
     }));
     await this.api.call("PATCH", `${podPath(pod)}/status`, {
       metadata: { uid: metadata.uid },
-      status: { phase, conditions, startTime: status.startTime ?? now() },
+      status: { phase, conditions, hostIP: this.machine.address, startTime: status.startTime ?? now() },
     });
   }
 }

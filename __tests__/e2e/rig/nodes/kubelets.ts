@@ -9,6 +9,7 @@ import { syncApiAccess } from "../talos/api-access";
 import { defineCiliumKinds, syncCiliumTaint } from "./cilium-operator";
 import { Kubelet, type KubeletSettings } from "./kubelet";
 import { KubeletMachines } from "./machines";
+import { syncStaticPods } from "./static-pods";
 
 const SYNC_MS = 200;
 
@@ -17,6 +18,8 @@ export class Kubelets implements KubeletSettings {
   bootSeconds = 0;
   cniSeconds = 0;
   unpullable?: RegExp;
+  /** Whether the control planes' static pods are in the API, as `talosctl upgrade-k8s` needs them. */
+  staticPods = false;
   /** Called with each pod that changes. */
   readonly podListeners = new Set<(pod: Values) => void>();
   /** Why each kubelet's last sync failed, by Node. */
@@ -98,11 +101,12 @@ export class Kubelets implements KubeletSettings {
     await this.controllers.keepOnly([...bound.values()].flat().filter(({ metadata }) => !metadata.deletionTimestamp));
     await Promise.all(
       kubelets.map((kubelet) => {
-        const { name } = kubelet.machine;
+        const { name, talos } = kubelet.machine;
         const [node, pods] = [nodes.get(name), bound.get(name)!];
         return this.attempt(name, async () => {
           if (node) await syncCiliumTaint(api, cilium, node, pods);
           await kubelet.sync(pods, node);
+          if (node && this.staticPods && talos?.running?.isControlPlane) await syncStaticPods(api, name, talos, pods);
         });
       }),
     );

@@ -2,6 +2,7 @@
 import { parseAllDocuments, parse } from "yaml";
 import { parseTaint } from "../../../../lib/core/kubernetes";
 import type { Values } from "../stand-in/values";
+import type { TalosNode } from "../talos/node";
 
 export interface Hardware {
   hostname: string;
@@ -25,6 +26,10 @@ export interface Machine extends Hardware {
   needsCni: boolean;
   /** Set where the kubelet states it. Otherwise a cloud controller does. */
   providerId?: string;
+  /** What its Node says that it runs now. */
+  nodeInfo?: () => Values;
+  /** Set where the rig emulates its Talos API. */
+  talos?: TalosNode;
 }
 
 const NO_SCHEDULE = "NoSchedule";

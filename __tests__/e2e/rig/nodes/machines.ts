@@ -1,6 +1,7 @@
 import { EC2, type _InstanceType, type InstanceTypeInfo } from "@aws-sdk/client-ec2";
 import type { RunningInstance } from "../aws/running-instances";
 import type { Services } from "../services";
+import { imageTag } from "../talos/config";
 import { eksMachine, talosMachine, type Hardware, type Machine } from "./machine";
 
 const ON_PREMISES = { architecture: "amd64", cores: 4, memoryMiB: 8192, gpus: 0 };
@@ -19,7 +20,10 @@ export class KubeletMachines {
     const found = new Map<string, Machine>();
     const add = async (id: string, describe: () => Promise<Machine | undefined>) => {
       const machine = this.known.get(id) ?? (await describe());
-      if (machine) for (const map of [found, this.known]) map.set(id, machine);
+      if (!machine) return;
+      machine.talos ??= talos?.nodeOf(id);
+      machine.nodeInfo ??= () => this.nodeInfo(machine);
+      for (const map of [found, this.known]) map.set(id, machine);
     };
     for (const [id, running] of moto?.instances.all ?? []) {
       const omni = omnictl?.omni.sets[omnictl.omni.machines[id]?.set ?? ""];
@@ -32,6 +36,17 @@ export class KubeletMachines {
       await add(id, async () => talosMachine({ ...ON_PREMISES, address, hostname: id }, config));
     }
     return found;
+  }
+
+  /** Under Omni and on EKS, a kubelet has the version of the API server. */
+  private nodeInfo({ talos, instance }: Machine) {
+    const { kubernetes, omnictl } = this.services;
+    const talosVersion = talos?.version ?? omnictl?.omni.machines[instance?.id ?? ""]?.talosVersion;
+    return {
+      bootID: talos?.bootId,
+      kubeletVersion: imageTag(talos?.running?.machine.kubelet.image ?? "") ?? kubernetes.version,
+      osImage: talosVersion ? `Talos (${talosVersion})` : "Amazon Linux 2023",
+    };
   }
 
   private async hardwareOf({ id, instance }: RunningInstance): Promise<Hardware> {

@@ -78,6 +78,11 @@ const COMMANDS: Record<string, Command> = {
       writeFileSync(resolve(cwd, path!), omni.kubeconfig(flags.cluster), { flag: "wx" });
     },
   ],
+  talosconfig: [
+    { cluster: text, merge: text },
+    1,
+    (_, { cluster }, [path], cwd) => writeFileSync(resolve(cwd, path!), `context: ${cluster}\n`, { flag: "wx" }),
+  ],
   "cluster delete": [
     { "destroy-disconnected-machines": flag },
     1,

@@ -1,4 +1,10 @@
-import { Server, ServerCredentials, type sendUnaryData, type ServerWritableStream } from "@grpc/grpc-js";
+import {
+  Server,
+  ServerCredentials,
+  type sendUnaryData,
+  type ServerReadableStream,
+  type ServerWritableStream,
+} from "@grpc/grpc-js";
 import type { Socket } from "node:net";
 import { issueServer } from "../kubernetes/pki";
 import { mapValues, type Values } from "../stand-in/values";
@@ -6,7 +12,7 @@ import { TALOS_SERVICE } from "./api-access";
 import type { TalosCluster } from "./cluster";
 import { decodePem, keyPairOf } from "./config";
 import type { TalosNode } from "./node";
-import { codeOf, describeStatus, failure, METHODS, TALOS_PORT } from "./protocol";
+import { codeOf, describeStatus, failure, METHODS, STATE_METHODS, TALOS_PORT } from "./protocol";
 
 export interface TalosRequest {
   /** Such as "Bootstrap". */
@@ -29,6 +35,13 @@ type Injector = ReturnType<Server["createConnectionInjector"]>;
 
 const hostOf = (target: string) => target.replace(/:\d+$/, "");
 
+/** Joins the chunks that a client streams. */
+function uploaded(call: ServerReadableStream<Values, Values>) {
+  const chunks: Buffer[] = [];
+  call.on("data", ({ bytes }) => chunks.push(bytes));
+  return new Promise<Values>((resolve) => call.on("end", () => resolve({ bytes: Buffer.concat(chunks) })));
+}
+
 /** A node's port 50000: its TLS, and the forwarding of calls to the nodes that their metadata names. */
 export class Apid {
   private readonly server = new Server({ "grpc.enable_channelz": 0 });
@@ -38,16 +51,20 @@ export class Apid {
     private readonly node: TalosNode,
     private readonly cluster: TalosCluster,
   ) {
-    const handlers = mapValues(METHODS, ({ responseStream }, method) =>
+    const handlers = mapValues(METHODS, ({ requestStream, responseStream }, method) =>
       responseStream
         ? (call: Call) =>
             this.route(method, call, (message) => call.write(message)).then(
               () => call.end(),
               (error) => call.emit("error", error),
             )
-        : (call: Call, reply: sendUnaryData<Values>) => {
+        : async (call: Call & ServerReadableStream<Values, Values>, reply: sendUnaryData<Values>) => {
             const messages: Values[] = [];
-            this.route(method, call, (message) => messages.push(message)).then(() => reply(null, { messages }), reply);
+            if (requestStream) call.request = await uploaded(call);
+            this.route(method, call, (message) => messages.push(message)).then(
+              () => reply(null, method in STATE_METHODS ? messages[0] : { messages }),
+              reply,
+            );
           },
     );
     this.server.addService(METHODS, handlers);

@@ -1,13 +1,14 @@
 import type { Socket } from "node:net";
-import type { Kubernetes } from "../kubernetes/kubernetes";
+import type { Kubernetes, Recovery } from "../kubernetes/kubernetes";
 import { Ports, type Route } from "../network";
 import type { Values } from "../stand-in/values";
 import { TALOS_SERVICE } from "./api-access";
 import { Apid, type TalosRequest } from "./apid";
 import { ControlPlane } from "./control-plane";
 import { Etcd } from "./etcd";
+import { SchematicFactory } from "./factory";
 import { perform } from "./methods";
-import { TalosNode, type Machine } from "./node";
+import { TalosNode, type Machine, type Pace } from "./node";
 import { TALOS_PORT } from "./protocol";
 import type { TalosMode } from "./talosctl";
 
@@ -39,7 +40,7 @@ export type TalosShim = (request: TalosRequest, next: () => Promise<Values | und
 const KUBERNETES_PORT = 6443;
 
 /** The emulated nodes, their etcd, and the addresses at which they and Kubernetes answer. */
-export class TalosCluster {
+export class TalosCluster implements Pace {
   /** Every call that changed a node or fetched a kubeconfig, in order. */
   readonly calls: TalosCall[] = [];
   readonly shims: TalosShim[] = [];
@@ -49,7 +50,7 @@ export class TalosCluster {
   readonly aliases = new Set<string>();
   /** Whether Terraform runs the real talos provider, and not the stand-in. */
   realProvider = false;
-  /** How long a rebooting node refuses connections. */
+  stopSeconds = 0;
   rebootSeconds = 1;
   /** Present from the bootstrap on. */
   etcd?: Etcd;
@@ -66,6 +67,7 @@ export class TalosCluster {
   constructor(
     readonly mode: TalosMode,
     readonly kubernetes: Kubernetes,
+    readonly factory = new SchematicFactory(),
   ) {
     this.controlPlane = new ControlPlane(kubernetes);
     kubernetes.listeners.push(() => this.update());
@@ -75,6 +77,11 @@ export class TalosCluster {
   configuredNodes() {
     const configured = this.up.filter(({ running }) => running);
     return configured.map(({ machine, address, running }) => ({ id: machine.id, address, config: running!.text }));
+  }
+
+  /** The node of a machine. */
+  nodeOf(id: string) {
+    return this.nodes.get(id);
   }
 
   /** The node at an address, even if it is down. */
@@ -145,9 +152,9 @@ export class TalosCluster {
     this.calls.push({ call, node: node.address, endpoint, ...details });
   }
 
-  async bootstrap(node: TalosNode) {
+  async bootstrap(node: TalosNode, recovery?: Recovery) {
     this.etcd = new Etcd(node);
-    await this.controlPlane.start(node).catch((error) => {
+    await this.controlPlane.start(node, recovery).catch((error) => {
       this.etcd = node.etcdMemberId = undefined;
       throw error;
     });

@@ -12,6 +12,8 @@ export const keyPairOf = ({ crt, key }: Values): KeyPair => ({ cert: decodePem(c
 
 export const imageTag = (image: string) => /:(v\d[^:@]*)(@.*)?$/.exec(image)?.[1];
 
+export const schematicIn = (image: string) => /\/([0-9a-f]{64}):/.exec(image)?.[1];
+
 /** What Talos 1.12 and 1.13 change on a running node, besides `debug`, `cluster` and every other document. */
 const LIVE_MACHINE = `ca acceptedCAs time certSANs install network sysfs sysctls logging controlPlane kubelet kernel
   registries pods seccompProfiles nodeAnnotations nodeLabels nodeTaints`.split(/\s+/);

@@ -1,4 +1,4 @@
-import type { Kubernetes } from "../kubernetes/kubernetes";
+import type { Kubernetes, Recovery } from "../kubernetes/kubernetes";
 import { apiServerNames, apiServerSettings } from "./api-server-settings";
 import { imageTag, type MachineConfig } from "./config";
 import type { TalosNode } from "./node";
@@ -17,12 +17,12 @@ export class ControlPlane {
 
   constructor(private readonly kubernetes: Kubernetes) {}
 
-  async start({ running, machine }: TalosNode) {
+  async start({ running, machine }: TalosNode, recovery?: Recovery) {
     this.config = undefined;
     await this.followed;
     // User data reaches a node without passing through an apply.
     await validateAsNode(running!.text, machine.mode);
-    await this.kubernetes.boot(versionOf(running!), apiServerSettings(running!));
+    await this.kubernetes.boot(versionOf(running!), apiServerSettings(running!), recovery);
     this.config = running;
   }
 

@@ -16,6 +16,7 @@ const majorityOf = (count: number) => Math.floor(count / 2) + 1;
 export class Etcd {
   /** A member whose machine is gone stays until it is removed. */
   members: Member[] = [];
+  private elected?: Member;
   private readonly clusterId: string;
 
   constructor(first: TalosNode) {
@@ -32,6 +33,20 @@ export class Etcd {
 
   get hasQuorum() {
     return this.active.length >= majorityOf(this.members.length);
+  }
+
+  /** A leader stays one until it stops, leaves or forfeits. */
+  get leader() {
+    if (!this.active.includes(this.elected!)) this.elected = this.active[0];
+    return this.hasQuorum ? this.elected : undefined;
+  }
+
+  forfeit(node: TalosNode) {
+    if (this.members.length === 1) throw new Error("cannot forfeit leadership, only one member");
+    if (this.leader?.node !== node) return;
+    const next = this.members.find((member) => member.node !== node)!;
+    if (!this.active.includes(next)) throw new Error("etcdserver: request timed out, leader transfer took too long");
+    this.elected = next;
   }
 
   /** A control plane with no etcd data joins by itself, in the place of any member with its host name. */

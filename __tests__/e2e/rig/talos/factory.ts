@@ -42,19 +42,42 @@ export function canonicalSchematic(yaml: string) {
   return { id: sha256(schematic), schematic };
 }
 
+export const OFFICIAL_AMI_EXTENSIONS = ["siderolabs/ecr-credential-provider"];
+
+export const schematicOf = (extensions: string[], extraKernelArgs: string[] = []) =>
+  canonicalSchematic(
+    stringify({ customization: { extraKernelArgs, systemExtensions: { officialExtensions: extensions.toSorted() } } }),
+  ).id;
+
 /** The Image Factory's `POST /schematics`, on loopback. */
 export class SchematicFactory {
   private readonly port = freePort();
+  /** The extensions of each schematic that it knows, by id. Sidero has posted those of its own images. */
+  private readonly known = new Map([
+    [schematicOf([]), [] as string[]],
+    [schematicOf(OFFICIAL_AMI_EXTENSIONS), OFFICIAL_AMI_EXTENSIONS],
+  ]);
   readonly url = `http://127.0.0.1:${this.port}`;
   private readonly server = createServer(async (request, response) => {
     if (`${request.method} ${request.url}` !== "POST /schematics") return response.writeHead(404).end();
     try {
-      const answer = JSON.stringify(canonicalSchematic(await text(request)));
+      const answer = JSON.stringify(this.register(await text(request)));
       return response.writeHead(201, { "content-type": "application/json" }).end(answer);
     } catch (error) {
       return response.writeHead(400).end(`${(error as Error).message}\n`);
     }
   });
+
+  register(yaml: string) {
+    const answer = canonicalSchematic(yaml);
+    this.known.set(answer.id, parse(answer.schematic).customization.systemExtensions?.officialExtensions ?? []);
+    return answer;
+  }
+
+  /** Undefined for a schematic that nobody has posted. */
+  extensionsOf(id = "") {
+    return this.known.get(id);
+  }
 
   async start() {
     if (!this.server.listening) await once(this.server.listen(this.port, "127.0.0.1"), "listening");

@@ -2,12 +2,15 @@ import type { Moto } from "../aws/moto";
 import type { ProxmoxHost } from "../proxmox/host";
 import type { Values } from "../stand-in/values";
 import type { TalosCluster } from "./cluster";
+import { OFFICIAL_AMI_EXTENSIONS, schematicOf } from "./factory";
 import { followLoadBalancers } from "./load-balancers";
+
+const OFFICIAL_SCHEMATIC = schematicOf(OFFICIAL_AMI_EXTENSIONS);
 
 /** Keeps a cluster's nodes in step with EC2's instances, Proxmox's VMs and the servers that the variables name. */
 export class Machines {
-  /** A new machine boots the version that the variables ask for at that time. */
-  private version = "";
+  /** What a new machine boots, unless it has an official AMI: the image that the variables ask for at that time. */
+  private image = { version: "", schematic: "" };
   private moto?: Moto;
   private proxmox?: ProxmoxHost;
   /** Every server that the variables have ever named is switched on, and known by its node's name. */
@@ -16,7 +19,10 @@ export class Machines {
   constructor(private readonly cluster: TalosCluster) {}
 
   async follow(variables: Values, moto?: Moto, proxmox?: ProxmoxHost) {
-    this.version = `v${variables.talos_version}`.replace("vv", "v");
+    this.image = {
+      version: `v${variables.talos_version}`.replace("vv", "v"),
+      schematic: schematicOf(variables.talos_extensions ?? [], variables.kernel_args),
+    };
     if (moto && !this.moto) {
       this.moto = moto;
       moto.instances.listeners.push(() => this.update());
@@ -33,16 +39,16 @@ export class Machines {
   }
 
   private update() {
-    const { version } = this;
-    const instances = [...(this.moto?.instances.all.values() ?? [])].map(({ id, instance, userData }) => ({
-      id,
-      address: instance.PrivateIpAddress!,
-      userData,
-    }));
+    const { image } = this;
+    const instances = [...(this.moto?.instances.all.values() ?? [])].map(({ id, instance, userData }) => {
+      const version = this.moto!.officialTalosVersion(instance.ImageId!);
+      const official = version && { version, schematic: OFFICIAL_SCHEMATIC };
+      return { id, address: instance.PrivateIpAddress!, userData, ...official };
+    });
     const virtual = [...instances, ...(this.proxmox?.running() ?? [])].filter(({ address }) => address);
     return this.cluster.power([
-      ...virtual.map((machine) => ({ ...machine, version, mode: "cloud" as const })),
-      ...[...this.servers].map(([id, address]) => ({ id, address, version, mode: "metal" as const })),
+      ...virtual.map((machine) => ({ ...image, ...machine, mode: "cloud" as const })),
+      ...[...this.servers].map(([id, address]) => ({ id, address, ...image, mode: "metal" as const })),
     ]);
   }
 }

@@ -10,37 +10,13 @@ import type { Values } from "../stand-in/values";
 import type { TalosRequest } from "./apid";
 import { applyConfiguration } from "./apply-configuration";
 import type { TalosCluster } from "./cluster";
-import { imageTag, keyPairOf } from "./config";
+import { imageTag, keyPairOf, schematicIn } from "./config";
+import { controlPlaneConfig, ETCD_METHODS, etcdOf, sendChunks, wrapping } from "./etcd-methods";
 import { failure, packEvent } from "./protocol";
+import { RESOURCE_METHODS } from "./resources";
 
 /** Gives the node's message. A method that streams gives its last one, and may `send` others before. */
-type Method = (request: TalosRequest, cluster: TalosCluster) => Values | undefined | Promise<Values | undefined>;
-
-function controlPlaneConfig({ node }: TalosRequest, name: string) {
-  if (!node.running?.isControlPlane) throw failure("UNIMPLEMENTED", `${name} is only available on control plane nodes`);
-  return node.running;
-}
-
-/** Runs an action, and wraps its error as Go does. */
-function wrapping<T>(context: string, action: () => T) {
-  try {
-    return action();
-  } catch (error) {
-    if (!(error as Values).code) (error as Error).message = `${context}: ${(error as Error).message}`;
-    throw error;
-  }
-}
-
-/** Where no etcd listens, a real node keeps its caller waiting before it gives this error. */
-function etcdOf({ etcd }: TalosCluster) {
-  if (!etcd?.active.length) throw failure("DEADLINE_EXCEEDED", "context deadline exceeded");
-  return etcd;
-}
-
-function localEtcd({ node }: TalosRequest, cluster: TalosCluster) {
-  if (cluster.etcd?.active.some((member) => member.node === node)) return cluster.etcd;
-  throw failure("DEADLINE_EXCEEDED", "context deadline exceeded");
-}
+export type Method = (request: TalosRequest, cluster: TalosCluster) => Values | undefined | Promise<Values | undefined>;
 
 async function tarGz(name: string, text: string) {
   const cwd = mkdtempSync(join(tmpdir(), "tar-"));
@@ -53,17 +29,20 @@ async function tarGz(name: string, text: string) {
   }
 }
 
-const CHUNK_BYTES = 1 << 20;
-
 const METHODS: Record<string, Method> = {
+  ...ETCD_METHODS,
+  ...RESOURCE_METHODS,
+
   ApplyConfiguration: applyConfiguration,
+
+  ImagePull: () => ({}),
 
   Disks: () => ({}),
 
   Version: ({ node }) => ({ version: { tag: node.version } }),
 
   async Bootstrap(request, cluster) {
-    const { node } = request;
+    const { node, body } = request;
     if (!node.running || node.health !== "healthy")
       throw failure("FAILED_PRECONDITION", "bootstrap is not available yet");
     if (!node.running.isControlPlane) {
@@ -72,7 +51,10 @@ const METHODS: Record<string, Method> = {
     if (node.etcdMemberId) throw failure("ALREADY_EXISTS", "etcd data directory is not empty");
     cluster.record("bootstrap", request);
     // A real node would take the call and never serve Kubernetes. This code is the only one that the provider does not retry.
-    await cluster.bootstrap(node).catch((error) => {
+    const recovery = body.recoverEtcd
+      ? { snapshot: node.recoverySnapshot!, skipHashCheck: body.recoverSkipHashCheck }
+      : undefined;
+    await cluster.bootstrap(node, recovery).catch((error) => {
       throw failure("INVALID_ARGUMENT", `The rig cannot start Kubernetes from this node's config: ${error.message}`);
     });
     return {};
@@ -85,30 +67,26 @@ const METHODS: Record<string, Method> = {
     return { bytes: await tarGz("kubeconfig", kubeconfigText(clusterName, credentials)) };
   },
 
-  Read({ node, body }) {
-    if (body.path !== "/proc/sys/kernel/random/boot_id")
-      throw new Error(`stat ${body.path}: no such file or directory`);
-    return { bytes: Buffer.from(`${node.bootId}\n`) };
+  async Read(request, cluster) {
+    const { node, body } = request;
+    if (body.path === "/proc/sys/kernel/random/boot_id") return { bytes: Buffer.from(`${node.bootId}\n`) };
+    // A snapshot is the database and its SHA-256.
+    if (body.path === "/var/lib/etcd/member/snap/db" && node.etcdMemberId)
+      return sendChunks(request, (await cluster.kubernetes.snapshot()).subarray(0, -32));
+    throw failure("NOT_FOUND", `stat ${body.path}: no such file or directory`);
   },
 
   /** Clients take an empty first message as the sign that the watch has begun. */
   Events({ node, body: { tailEvents }, send, closed }) {
     const past = tailEvents < 0 ? node.events : node.events.slice(Math.max(node.events.length - tailEvents, 0));
     for (const event of [{}, ...past]) send(event);
-    return new Promise((resolve) => {
-      const end = () => {
-        node.off("event", send).off("stop", end);
-        resolve(undefined);
-      };
-      node.on("event", send).on("stop", end);
-      void closed.then(end);
-    });
+    return node.follow("event", closed, send);
   },
 
   Reboot(request, cluster) {
     const actorId = randomUUID();
     cluster.record("reboot", request);
-    request.node.reboot(cluster.rebootSeconds);
+    request.node.restartFor("rebooting", cluster);
     return { actorId };
   },
 
@@ -122,17 +100,20 @@ const METHODS: Record<string, Method> = {
 
   Upgrade(request, cluster) {
     const { node, body } = request;
-    const version = imageTag(body.image);
-    if (!version)
+    const schematic = schematicIn(body.image);
+    if (!imageTag(body.image))
       throw new Error(`error validating installer image "${body.image}": the rig needs a version as its tag`);
+    if (schematic && !cluster.factory.extensionsOf(schematic))
+      throw new Error(
+        `error validating installer image "${body.image}": failed to pull image: ${body.image}: not found`,
+      );
     if (node.running?.isControlPlane && !body.force && !body.preserve) {
       wrapping("failed to acquire upgrade mutex", () => etcdOf(cluster).assertQuorum());
       wrapping("error validating etcd for upgrade", () => etcdOf(cluster).validateForUpgrade());
     }
     const actorId = randomUUID();
     cluster.record("upgrade", request, { image: body.image });
-    node.version = version;
-    node.reboot(cluster.rebootSeconds);
+    node.restartFor("upgrading", cluster, body.image);
     return { ack: "Upgrade request received", actorId };
   },
 
@@ -153,47 +134,6 @@ const METHODS: Record<string, Method> = {
     if (body.mode !== "USER_DISKS") node.wipe(body.systemPartitionsToWipe.map(({ label }: Values) => label));
     node.shutDown(actorId, body.reboot ? cluster.rebootSeconds : undefined);
     return { actorId };
-  },
-
-  EtcdMemberList(request, cluster) {
-    controlPlaneConfig(request, "member list");
-    const etcd = localEtcd(request, cluster);
-    etcd.assertQuorum();
-    const members = etcd.members.map(({ id, hostname, address }) => ({
-      id,
-      hostname,
-      peerUrls: [`https://${address}:2380`],
-      clientUrls: [`https://${address}:2379`],
-    }));
-    return { members };
-  },
-
-  async EtcdSnapshot(request, cluster) {
-    controlPlaneConfig(request, "etcd snapshot");
-    localEtcd(request, cluster);
-    const bytes = await cluster.kubernetes.snapshot();
-    for (let start = 0; start < bytes.length; start += CHUNK_BYTES)
-      request.send({ bytes: bytes.subarray(start, start + CHUNK_BYTES) });
-    return undefined;
-  },
-
-  EtcdStatus(request, cluster) {
-    controlPlaneConfig(request, "etcd status");
-    const { hasQuorum, active } = localEtcd(request, cluster);
-    const standing = hasQuorum ? { leader: active[0]!.id } : { errors: ["etcdserver: no leader"] };
-    return { memberStatus: { memberId: request.node.etcdMemberId, ...standing } };
-  },
-
-  EtcdLeaveCluster(request, cluster) {
-    controlPlaneConfig(request, "etcd leave");
-    wrapping("failed to leave cluster", () => etcdOf(cluster).leave(request.node));
-    return {};
-  },
-
-  EtcdRemoveMemberByID(request, cluster) {
-    controlPlaneConfig(request, "etcd remove member");
-    wrapping("failed to remove member", () => etcdOf(cluster).remove(request.body.memberId));
-    return {};
   },
 };
 

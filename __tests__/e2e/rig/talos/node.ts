@@ -3,7 +3,7 @@ import { EventEmitter } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import semver from "semver";
 import type { Values } from "../stand-in/values";
-import { imageTag, MachineConfig } from "./config";
+import { imageTag, MachineConfig, schematicIn } from "./config";
 import { packEvent } from "./protocol";
 import type { TalosMode } from "./talosctl";
 
@@ -13,6 +13,8 @@ export interface Machine {
   address: string;
   /** Of the image that it boots, such as "v1.12.11". */
   version: string;
+  /** The id of that image's schematic. */
+  schematic?: string;
   /** A machine in "metal" mode boots from the network while its disk is empty. */
   mode: TalosMode;
   /** Without one it waits in maintenance mode. */
@@ -22,10 +24,24 @@ export interface Machine {
 /** An unhealthy node answers the Talos API, but it never gets ready and its etcd does not run. */
 export type Health = "healthy" | "unhealthy" | "down";
 
+export interface Pace {
+  /** How long a node goes on answering after it was told to upgrade or reboot. */
+  stopSeconds: number;
+  /** How long it then refuses connections. */
+  rebootSeconds: number;
+}
+
 /** One machine's state. It emits "change", "event" for each message of the `Events` call, and "stop" as it goes down. */
 export class TalosNode extends EventEmitter {
   version: string;
+  schematic?: string;
   bootId = "";
+  /** Set from a call to restart it until it goes down. */
+  stoppingFor?: "upgrading" | "rebooting";
+  /** The config on the disk, which Talos lists only if it was written since the boot. */
+  persistedSinceBoot?: MachineConfig;
+  /** The snapshot that was uploaded for a recovery. */
+  recoverySnapshot?: Buffer;
   /** The config in force. */
   running?: MachineConfig;
   /** The member whose data is on the disk. */
@@ -35,6 +51,7 @@ export class TalosNode extends EventEmitter {
   /** The events since it booted. */
   events: Values[] = [];
   private persisted?: MachineConfig;
+  private readonly revisions = new Map<string, string[]>();
   private diskIsEmpty: boolean;
   private booted = false;
   private booting?: NodeJS.Timeout;
@@ -44,6 +61,7 @@ export class TalosNode extends EventEmitter {
     super();
     this.setMaxListeners(0);
     this.version = machine.version;
+    this.schematic = machine.schematic;
     this.diskIsEmpty = machine.mode === "metal";
   }
 
@@ -83,7 +101,10 @@ export class TalosNode extends EventEmitter {
   boot() {
     if (this.diskIsEmpty && this.machine.mode === "cloud") return;
     if (this.diskIsEmpty) this.version = this.machine.version;
+    const onDisk = this.persisted;
     this.running = this.persisted ??= MachineConfig.parse(this.machine.userData);
+    this.persistedSinceBoot = onDisk ? undefined : this.persisted;
+    this.stoppingFor = this.recoverySnapshot = undefined;
     this.bootId = randomUUID();
     this.events = [];
     this.etcdStopped = false;
@@ -107,6 +128,37 @@ export class TalosNode extends EventEmitter {
     this.booting = setTimeout(() => this.boot(), seconds * 1000);
   }
 
+  /** Goes on answering for `stopSeconds`, as a real node does while it stops its pods and installs an image. */
+  restartFor(stage: "upgrading" | "rebooting", { stopSeconds, rebootSeconds }: Pace, installs?: string) {
+    const goDown = () => {
+      if (installs) this.install(installs);
+      this.reboot(rebootSeconds);
+    };
+    this.stoppingFor = stage;
+    if (stopSeconds > 0) this.booting = setTimeout(goDown, stopSeconds * 1000);
+    else goDown();
+  }
+
+  /** Counts the changes to a section of `cluster` in the running config, as the version of its resource does. */
+  revisionOf(section: string) {
+    const seen = this.revisions.get(section) ?? [];
+    const now = JSON.stringify(this.running?.cluster[section]);
+    if (seen.at(-1) !== now) this.revisions.set(section, [...seen, now]);
+    return this.revisions.get(section)!.length;
+  }
+
+  /** Calls a listener until the node goes down or the client has gone. */
+  follow(event: "event" | "change", closed: Promise<unknown>, listener: (message: Values) => void) {
+    return new Promise<undefined>((resolve) => {
+      const end = () => {
+        this.off(event, listener).off("stop", end);
+        resolve(undefined);
+      };
+      this.on(event, listener).on("stop", end);
+      void closed.then(end);
+    });
+  }
+
   /**
    * talosctl starts its watch and the action at once, and a real node is slow enough for the watch to see the outcome. This
    * one waits a little for a watch, if there is none yet.
@@ -123,15 +175,15 @@ export class TalosNode extends EventEmitter {
   }
 
   stage(config: MachineConfig) {
-    this.persisted = config;
+    this.persisted = this.persistedSinceBoot = config;
   }
 
   /** A machine with an empty disk installs the config's image, and its reboot for that takes no time here. */
   apply(config: MachineConfig) {
-    this.running = this.persisted = config;
+    this.running = this.persisted = this.persistedSinceBoot = config;
     if (!this.diskIsEmpty) return this.changed();
     this.diskIsEmpty = false;
-    this.version = imageTag(config.machine.install?.image ?? "") ?? this.version;
+    this.install(config.machine.install?.image ?? "");
     this.boot();
   }
 
@@ -145,6 +197,11 @@ export class TalosNode extends EventEmitter {
   publish(event: Values) {
     this.events.push(event);
     this.emit("event", event);
+  }
+
+  private install(image: string) {
+    this.version = imageTag(image) ?? this.version;
+    this.schematic = schematicIn(image);
   }
 
   private changed() {

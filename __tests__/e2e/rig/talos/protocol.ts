@@ -4,18 +4,25 @@ import type { Values } from "../stand-in/values";
 
 export const TALOS_PORT = 50000;
 
-const definitions = loadSync("storage.proto", {
+const definitions = loadSync(["storage.proto", "resources.proto"], {
   includeDirs: [__dirname],
   enums: String,
   longs: String,
   defaults: true,
 });
 
-/** The methods of both services, by name. */
+/** These calls are for one node, so their answers come without the list of messages around them. */
+export const STATE_METHODS = definitions["cosi.resource.State"] as ServiceDefinition;
+
+/** The methods of all services, by name. */
 export const METHODS = {
+  ...STATE_METHODS,
   ...(definitions["machine.MachineService"] as ServiceDefinition),
   ...(definitions["storage.StorageService"] as ServiceDefinition),
 };
+
+export const encodeSpec = (type: string, fields: Values) =>
+  (definitions[`cosi.resource.${type}`] as MessageTypeDefinition<Values, Values>).serialize(fields);
 
 export function packEvent(type: "SequenceEvent" | "TaskEvent" | "MachineStatusEvent", fields: Values, actorId = "") {
   const value = (definitions[`machine.${type}`] as MessageTypeDefinition<Values, Values>).serialize(fields);

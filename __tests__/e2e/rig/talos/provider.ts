@@ -8,7 +8,6 @@ import { readSchema } from "../stand-in/schema";
 import { isKnown, UNKNOWN, type Values } from "../stand-in/values";
 import { callNode, readKubeconfig } from "./client";
 import type { TalosCluster } from "./cluster";
-import { canonicalSchematic } from "./factory";
 import type { Release } from "./releases";
 import * as talosctl from "./talosctl";
 
@@ -172,7 +171,9 @@ function kubeconfig(call: Call): Resource {
   };
 }
 
-const schematicId = (planned: Values) => ({ id: canonicalSchematic(planned.schematic ?? "").id });
+const postSchematic =
+  ({ factory }: TalosCluster) =>
+  (planned: Values) => ({ id: factory.register(planned.schematic ?? "").id });
 
 export function talosProvider(release: Release, cluster: TalosCluster): Behaviour {
   // Waiting for the machines takes the place of the real provider's retries.
@@ -184,7 +185,7 @@ export function talosProvider(release: Release, cluster: TalosCluster): Behaviou
       talos_machine_configuration_apply: configurationApply(release, call),
       talos_machine_bootstrap: bootstrap(call),
       talos_cluster_kubeconfig: kubeconfig(call),
-      talos_image_factory_schematic: { create: schematicId, update: schematicId },
+      talos_image_factory_schematic: { create: postSchematic(cluster), update: postSchematic(cluster) },
     },
     dataSources: {
       talos_machine_configuration: machineConfiguration(release),
