@@ -12,6 +12,7 @@ import {
   manifestOf,
   validateStrictly,
 } from "./support/karpenter";
+import { followManual, typeCommands, untilStatus } from "./support/operations";
 import { realChanges } from "./support/plans";
 
 describeUpstream("envs/eks.tfvars", () => {
@@ -39,6 +40,15 @@ describeUpstream("envs/eks.tfvars", () => {
     });
     expect(cluster.logging.clusterLogging.find(({ enabled }: any) => enabled).types).toHaveLength(5);
     expect([...cluster.resourcesVpcConfig.subnetIds].sort()).toEqual(await privateSubnets());
+  });
+
+  test("clusters credentials gives a kubeconfig that works, and clusters status reads the cluster", async () => {
+    const { stdout } = await typeCommands(rig, `${followManual("Fetch the credentials")[0]}kubectl get nodes\nenv`);
+    expect([stdout.match(/ Ready /g)?.length, /^TALOSCONFIG/m.test(stdout)]).toEqual([2, false]);
+    const { pools, nodes, etcd } = await untilStatus(rig);
+    expect([nodes, etcd]).toEqual([[], undefined]);
+    expect(pools).toContainEqual(expect.objectContaining({ name: "general", replacedBy: "Karpenter" }));
+    expect(pools.at(-1)).toMatchObject({ name: "system", nodes: Array(2).fill({ ready: true, outdated: false }) });
   });
 
   test("the system nodes are the only managed group, and each controller has a role of its own", async () => {

@@ -1,3 +1,4 @@
+import { AutoScalingClient } from "@aws-sdk/client-auto-scaling";
 import { EC2Client } from "@aws-sdk/client-ec2";
 import { EKSClient } from "@aws-sdk/client-eks";
 import { ElasticLoadBalancingClient } from "@aws-sdk/client-elastic-load-balancing";
@@ -18,6 +19,7 @@ export interface Target extends AwsAccess {
 }
 
 export interface Aws {
+  readonly autoScaling: AutoScalingClient;
   readonly ec2: EC2Client;
   readonly eks: EKSClient;
   readonly classic: ElasticLoadBalancingClient;
@@ -29,6 +31,7 @@ export function connect({ region, profile }: Target): Aws {
   // The SDK's default of three attempts is too few, because AWS throttles the deletion of hundreds of instances.
   const config = { region, profile, maxAttempts: 8 };
   return {
+    autoScaling: new AutoScalingClient(config),
     ec2: new EC2Client(config),
     eks: new EKSClient(config),
     classic: new ElasticLoadBalancingClient(config),

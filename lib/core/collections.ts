@@ -36,6 +36,11 @@ export function words(text: string): string[] {
   return text.trim().split(/\s+/);
 }
 
+/** Joins names for a message. A long list ends in a count. */
+export function listed(names: readonly string[]): string {
+  return names.length > 4 ? `${names.slice(0, 3).join(", ")} and ${names.length - 3} more` : names.join(", ");
+}
+
 export function sum(numbers: readonly number[]): number {
   return numbers.reduce((total, each) => total + each, 0);
 }

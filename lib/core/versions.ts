@@ -33,6 +33,8 @@ const TALOS_RELEASES: Readonly<Record<string, TalosRelease>> = {
   "1.13": { provider: "~> 0.11.0", kubernetes: ["1.31", "1.32", "1.33", "1.34", "1.35", "1.36"] },
 };
 
+export const TALOS_VERSIONS = Object.keys(TALOS_RELEASES);
+
 /** The tags of the images that are built for one Kubernetes minor version. */
 export interface KubernetesImages {
   readonly clusterAutoscaler: string;
@@ -71,11 +73,15 @@ function releaseRule(product: string, known: Readonly<Record<string, unknown>>, 
     if (parse(bareVersion(version))?.version !== bareVersion(version)) {
       return `not a full version; write all three numbers in quotes, as in "${example}"`;
     }
-    return minorOf(version) in known ? undefined : `use a release of ${product} ${Object.keys(known).join(", ")}`;
+    const minors = Object.keys(known);
+    if (minors.includes(minorOf(version))) return undefined;
+    const isNewer = minors.every((minor) => compareNames(minorOf(version), minor) > 0);
+    const why = isNewer ? `${product} ${minorOf(version)} is not supported yet; ` : "";
+    return `${why}use a release of ${product} ${minors.join(", ")}`;
   };
 }
 
-export const talosVersionRule = releaseRule("Talos", TALOS_RELEASES, "v1.12.11");
+export const talosVersionRule = releaseRule("Talos", TALOS_RELEASES, "v1.13.9");
 export const kubernetesVersionRule = releaseRule("Kubernetes", KUBERNETES_IMAGES, "1.34.1");
 
 /** The first Talos release that reads a component's flag as a list. Earlier ones of 1.13 document that, and refuse it. */

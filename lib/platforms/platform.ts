@@ -6,6 +6,7 @@ import type { ClusterSpec } from "../spec/cluster";
 import type { Claim, ResolvedEnvironment } from "../spec/environment";
 import type { Layout } from "../spec/layout";
 import type { TalosMachines } from "../spec/machines";
+import type { Operation } from "../spec/operation";
 import type { Setting } from "../spec/setting";
 
 /** The steps that turn a variables file into a stack, for one value of the `platform` variable. */
@@ -19,6 +20,7 @@ export interface Platform<Variables extends Shape = Shape, Spec extends ClusterS
   check(spec: Spec): Problem[];
   /** Describes the Talos configs of the nodes and pools. A platform without Talos leaves it out. */
   machines?(spec: Spec): TalosMachines;
+  operation(spec: Spec): Operation;
   claims(spec: Spec): Claim[];
   layout(spec: Spec): Layout;
   build(scope: Construct, environment: ResolvedEnvironment<string, VariablesOf<Variables>, Spec>): EnvironmentStack;

@@ -9,6 +9,7 @@ import {
   manifestOf,
   validateStrictly,
 } from "../support/karpenter";
+import { clusters, status, untilStatus } from "../support/operations";
 import { realChanges } from "../support/plans";
 
 const GENERAL = { instance_categories: ["c", "m"], min_generation: 6, limits: { cpu: 100, memory: "400Gi", gpu: 0 } };
@@ -96,6 +97,20 @@ describeUpstream("Karpenter on Talos", () => {
         { name: "INTERRUPTION_QUEUE", value: "talos-interruptions" },
       ]),
     );
+  });
+
+  test("the status tells a pool that waits for a deploy, and an upgrade leaves its nodes to Karpenter", async () => {
+    expect((await untilStatus(rig)).pools).toMatchObject(
+      Array(2).fill({ replacedBy: "Karpenter", needsDeploy: false }),
+    );
+    await rig.edit({ talos_version: "v1.12.12" });
+    const [{ pools }, { stdout }] = [
+      await status(rig),
+      await clusters(rig, "upgrade", "--dry-run", "--allow-quorum-loss"),
+    ];
+    await rig.edit({ talos_version: VARIABLES.talos_version });
+    expect(pools).toMatchObject(Array(2).fill({ needsDeploy: true }));
+    expect(stdout).toMatch(/2\. Drain cp-01.*\nNext, deploy[^]*Karpenter then replaces/);
   });
 
   test("a second plan is empty", () => checkPlanIsEmpty(rig));

@@ -1,6 +1,6 @@
 import { KUBERNETES_API_PORT } from "../../core/kubernetes";
 import type { NodeRole } from "../../core/nodes";
-import { assemblePatches, patchesOnly } from "../../modules/talos/assembler";
+import { allPatches } from "../../modules/talos/assembler";
 import { patchText } from "../../modules/talos/config-patch";
 import type { TalosMachines } from "../../spec/machines";
 
@@ -22,8 +22,7 @@ export function wantedConfigs({ cluster, installer, nodes, pools }: TalosMachine
     ...Object.entries(pools).map(([name, pool]) => [`pool ${name}`, pool] as const),
   ];
   for (const [name, settings] of named) {
-    const { role, machine, mesh, user, last } = assemblePatches(cluster, settings, installer);
-    const patches = [...patchesOnly(role, machine, mesh), ...user, ...last].map(patchText);
+    const patches = allPatches(cluster, settings, installer).map(patchText);
     const key = JSON.stringify([settings.role, patches]);
     configs.set(key, { role: settings.role, patches, users: [...(configs.get(key)?.users ?? []), name] });
   }

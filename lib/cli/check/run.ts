@@ -3,13 +3,14 @@ import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { defaultEnvsDir } from "../../config/files";
 import { parseVariables } from "../../config/read";
-import { compareNames } from "../../core/collections";
+import { compareNames, listed } from "../../core/collections";
 import { InputError } from "../../core/problems";
 import { minorOf } from "../../core/versions";
 import { loadEnvironments } from "../../environments/load";
 import { platformNamed, type Environment } from "../../platforms";
 import type { TalosClusterSpec } from "../../spec/cluster";
 import { loadEnvironment } from "../environment";
+import { mapInParallel } from "../programs";
 import { printWarnings } from "../report";
 import { wantedConfigs } from "./configs";
 import { Talosctl } from "./talosctl";
@@ -28,20 +29,6 @@ async function secretPatches(): Promise<string[]> {
   if (problems.length === 0 && Array.isArray(raw?.patches)) return raw.patches.map(String);
   throw new InputError([`${SECRET_PATCHES}: not a list of patches; write it as docs/variables-files.md shows`]);
 }
-
-/** Maps a list, with one call running on each core. */
-async function mapInParallel<T, U>(items: readonly T[], convert: (item: T) => Promise<U>): Promise<U[]> {
-  const results: U[] = [];
-  const queue = items.entries();
-  const work = async (): Promise<void> => {
-    for (const [index, item] of queue) results[index] = await convert(item);
-  };
-  await Promise.all(Array.from({ length: availableParallelism() }, work));
-  return results;
-}
-
-const listed = (names: readonly string[]): string =>
-  names.length > 4 ? `${names.slice(0, 3).join(", ")} and ${names.length - 3} more` : names.join(", ");
 
 /** Returns one line for each fault, with the nodes and pools that have it. */
 async function checkEnvironment(
@@ -65,7 +52,7 @@ async function checkEnvironment(
     );
   }
   const configs = wantedConfigs(machines);
-  const faults = await mapInParallel(configs, async (config) => {
+  const faults = await mapInParallel(configs, availableParallelism(), async (config) => {
     const faultsWith = (more: readonly string[]): Promise<string[]> =>
       talosctl.faultsOf(spec, machines.platform, { ...config, patches: [...config.patches, ...more] });
     const found = await faultsWith(secret);

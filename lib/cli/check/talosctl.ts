@@ -1,10 +1,11 @@
-import { execFile } from "node:child_process";
 import { mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../../core/problems";
 import { minorOf } from "../../core/versions";
 import type { TalosPlatform } from "../../modules/talos/schematic";
 import type { TalosClusterSpec } from "../../spec/cluster";
+import { runProgram, type Program } from "../programs";
+import { talosctlMinor, talosctlWith } from "../talosctl";
 import { ENDPOINT, type WantedConfig } from "./configs";
 
 interface Outcome {
@@ -15,15 +16,17 @@ interface Outcome {
 /** Runs the offline commands of `talosctl`. Its files go into `scratch`, and it reads no talosconfig of the user's. */
 export class Talosctl {
   private readonly secrets: string;
+  private readonly program: Program;
 
   private constructor(private readonly scratch: string) {
     this.secrets = join(scratch, "secrets.yaml");
+    this.program = talosctlWith(join(scratch, "talosconfig"));
   }
 
   /** Returns a `Talosctl` with new secrets, and the minor version of the program. */
   static async start(scratch: string): Promise<{ talosctl: Talosctl; minor: string }> {
     const talosctl = new Talosctl(scratch);
-    const version = /v(\d+\.\d+)/.exec((await talosctl.run("version", "--client", "--short")).output)?.[1];
+    const version = await talosctlMinor(talosctl.program);
     const { ok, output } = await talosctl.run("gen", "secrets", "--output-file", talosctl.secrets);
     if (!ok || !version) throw new InputError([`talosctl does not work: ${output.trim().split("\n")[0]}`]);
     return { talosctl, minor: version };
@@ -54,14 +57,8 @@ export class Talosctl {
     return faults.length > 0 ? faults : ["talosctl failed and gave no reason"];
   }
 
-  private run(...args: string[]): Promise<Outcome> {
-    const env = { ...process.env, TALOSCONFIG: join(this.scratch, "talosconfig") };
-    return new Promise((resolve, reject) =>
-      execFile("talosctl", args, { env }, (error, stdout, stderr) => {
-        if (typeof error?.code !== "string") return resolve({ ok: !error, output: stdout + stderr });
-        const fix = "install the talosctl of your Talos version, and put it on PATH";
-        reject(new InputError([`talosctl cannot be run (${error.code}); ${fix}`]));
-      }),
-    );
+  private async run(...args: string[]): Promise<Outcome> {
+    const { ok, stdout, stderr } = await runProgram(this.program, args);
+    return { ok, output: stdout + stderr };
   }
 }

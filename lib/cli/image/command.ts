@@ -1,15 +1,7 @@
-import { InvalidArgumentError, type Command } from "commander";
-import { wholeNumberRule } from "../../core/problems";
+import type { Command } from "commander";
 import { IMAGE_FACTORY_HOST } from "../../modules/talos/schematic";
+import { wholeNumber } from "../arguments";
 import { runImport, type ImportOptions } from "./run";
-
-const wholeNumber =
-  (min: number, max: number) =>
-  (text: string): number => {
-    const fault = wholeNumberRule(min, max)(/^\d+$/.test(text) ? Number(text) : NaN);
-    if (fault) throw new InvalidArgumentError(`Please ${fault}.`);
-    return Number(text);
-  };
 
 export function addImage(program: Command): void {
   program

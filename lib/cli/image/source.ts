@@ -2,7 +2,7 @@ import { createReadStream } from "node:fs";
 import { InputError } from "../../core/problems";
 import { bareVersion } from "../../core/versions";
 import type { TalosImage } from "../../modules/aws/rules/images";
-import { schematicYaml } from "../../modules/talos/schematic";
+import { schematicYaml, type Schematic } from "../../modules/talos/schematic";
 import { download, httpUrl, post, shown } from "./http";
 import type { RetryPolicy } from "./retry";
 
@@ -34,14 +34,16 @@ function below(factory: URL, path: string): URL {
   return Object.assign(new URL(factory), { pathname: `${factory.pathname.replace(/\/+$/, "")}/${path}` });
 }
 
-/**
- * Registers the schematic and returns the image's source. The schematic id is taken from the response, because an Image
- * Factory with authentication adds the owner to the schematic.
- */
-export async function factorySource(factory: URL, image: TalosImage, policy: RetryPolicy): Promise<Source> {
+/** Registers a schematic, and returns the id in the response. An Image Factory with authentication adds the owner to it. */
+export async function postSchematic(factory: URL, schematic: Schematic, policy: RetryPolicy): Promise<string> {
   const schematics = below(factory, "schematics");
-  const answer = await post(schematics, "application/yaml", schematicYaml(image), policy);
+  const answer = await post(schematics, "application/yaml", schematicYaml(schematic), policy);
   const id = /"id"\s*:\s*"([0-9a-f]{64})"/.exec(answer)?.[1];
   if (!id) throw new InputError([`${shown(schematics)}: answered with no schematic id; check --factory`]);
+  return id;
+}
+
+export async function factorySource(factory: URL, image: TalosImage, policy: RetryPolicy): Promise<Source> {
+  const id = await postSchematic(factory, image, policy);
   return urlSource(below(factory, `image/${id}/v${bareVersion(image.talosVersion)}/aws-${image.architecture}.raw.xz`));
 }

@@ -49,7 +49,7 @@ const OWN_LABELS = [
 ];
 
 /** The startup taint that Cilium sets if the user's values enable it. */
-const CILIUM_TAINT = "node.cilium.io/agent-not-ready";
+export const CILIUM_TAINT = "node.cilium.io/agent-not-ready";
 
 /** Returns `extraArgs` that repeat a flag. The chart ignores the part of a key after an underscore. */
 function repeated(flag: string, values: readonly string[]): Record<string, string> {

@@ -261,6 +261,16 @@ export function assemblePatches(
   return { ...layers, user, last: [...own, ...repairsAfter(machine.role, all)] };
 }
 
+/** Returns all of a machine's patches, in the order in which the stack applies them. */
+export function allPatches(
+  cluster: ClusterPatchSettings,
+  settings: MachineSettings,
+  installer?: Installer,
+): ConfigPatch[] {
+  const { role, machine, mesh, user, last } = assemblePatches(cluster, settings, installer);
+  return [...patchesOnly(role, machine, mesh), ...user, ...last];
+}
+
 export function patchesOnly(...layers: (readonly OurPatch[])[]): ConfigPatch[] {
   return layers.flat().map(({ patch }) => patch);
 }

@@ -75,7 +75,7 @@ export class KubernetesApi extends Construct {
     const sameVersion = condition(
       hcl`${skip ?? false} || contains([${wanted}, ${patched}.input], ${live})`,
       `The cluster runs Kubernetes ${live}, but kubernetes_version is ${wanted}. Terraform follows an upgrade and never performs one. ` +
-        `Either set kubernetes_version to what runs, or upgrade first: talosctl --talosconfig talosconfig --nodes ${controlPlane} upgrade-k8s --to ${wanted}` +
+        `Either set kubernetes_version to what runs, or upgrade first, with npx clusters upgrade or by hand: talosctl --talosconfig talosconfig --nodes ${controlPlane} upgrade-k8s --to ${wanted}` +
         (skip ? undo : ""),
     );
     this.ready = new TerraformData(this, "ready", {}, { lifecycle: { precondition: [sameVersion] } });

@@ -23,11 +23,17 @@ import { EksOidc } from "../../modules/aws/eks/oidc";
 import { EksPodIdentity } from "../../modules/aws/eks/pod-identity";
 import { reservedInterfaces } from "../../modules/aws/eks/pod-limits";
 import { EksNodeRole, PodRole } from "../../modules/aws/eks/roles";
-import { EBS_CSI_POLICIES, isPrivateRange, SYSTEM_POOL, type EksAddonName } from "../../modules/aws/eks/rules";
+import {
+  cliTarget,
+  EBS_CSI_POLICIES,
+  isPrivateRange,
+  SYSTEM_POOL,
+  tokenCommand,
+  type EksAddonName,
+} from "../../modules/aws/eks/rules";
 import { vpcFor } from "../../modules/aws/network";
 import type { VpcLayout } from "../../modules/aws/vpc";
 import { POOL_LABEL } from "../../modules/pools/pool";
-import type { AwsSpec } from "../../spec/cluster";
 import { withCurrentSpec, type ResolvedEnvironment } from "../../spec/environment";
 import { PlanWarning } from "../../terraform/blocks";
 import { hcl, literal } from "../../terraform/expressions";
@@ -41,10 +47,6 @@ import type { EksVariables } from "./variables";
 export const ON_SYSTEM_NODES = { [POOL_LABEL]: SYSTEM_POOL };
 
 /** Returns the arguments of the AWS CLI that select this cluster's account and region. */
-function cliTarget({ region, profile }: AwsSpec): string[] {
-  return ["--region", region, ...(profile ? ["--profile", profile] : [])];
-}
-
 /** The stack of an EKS cluster, including its VPC, nodes and add-ons. */
 export class EksStack extends EnvironmentStack {
   readonly vpc: VpcLayout;
@@ -165,19 +167,8 @@ export class EksStack extends EnvironmentStack {
   private connectProviders(): void {
     const { identity, aws } = this.spec;
     const api = { host: this.cluster.resource.endpoint, clusterCaCertificate: this.cluster.caCertificate };
-    const exec = {
-      apiVersion: "client.authentication.k8s.io/v1beta1",
-      command: "aws",
-      args: literal([
-        "eks",
-        "get-token",
-        "--cluster-name",
-        identity.clusterName,
-        "--output",
-        "json",
-        ...cliTarget(aws),
-      ]),
-    };
+    const command = tokenCommand(identity.clusterName, aws);
+    const exec = { ...command, args: literal(command.args) };
     this.constrain(new HelmProvider(this, "helm", { kubernetes: { ...api, exec } }), PROVIDER_VERSIONS.helm);
     this.constrain(new KubernetesProvider(this, "kubernetes", { ...api, exec: [exec] }), PROVIDER_VERSIONS.kubernetes);
   }

@@ -42,6 +42,7 @@ export const eks: Platform<typeof eksVariables, EksSpec> = {
   conflicts: eksConflicts,
   resolve: resolveEks,
   check: eksProblems,
+  operation: () => ({ manager: "eks" }),
   claims: (spec) => [
     ...awsNameClaims(spec, [SYSTEM_POOL, ...Object.keys(spec.groups)]),
     ...(spec.autoNodes ? autoNodesClaims(spec.autoNodes) : []),

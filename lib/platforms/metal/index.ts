@@ -15,6 +15,7 @@ export const metal: Platform<typeof metalVariables, MetalSpec> = {
   resolve: resolveMetal,
   check: metalProblems,
   machines: metalMachines,
+  operation: () => ({ manager: "terraform", machineResource: "terraform_data.servers", reusesMachines: true }),
   claims: (spec) => [
     ...Object.values(spec.inventory.nodes)
       .flatMap((node) => node.macAddresses)

@@ -48,6 +48,7 @@ export const proxmox: Platform<typeof proxmoxVariables, ProxmoxSpec> = {
   resolve: resolveProxmox,
   check: proxmoxClusterProblems,
   machines: proxmoxMachines,
+  operation: () => ({ manager: "terraform", machineResource: "proxmox_virtual_environment_vm.vms_node" }),
   claims,
   layout,
   build: (scope, environment) => new ProxmoxStack(scope, environment),

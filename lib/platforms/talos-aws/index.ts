@@ -1,5 +1,6 @@
 import { awsClaim, awsNameClaims } from "../../features/aws/checks";
 import { withCurrentSpec, type Claim } from "../../spec/environment";
+import type { Operation } from "../../spec/operation";
 import type { Platform } from "../platform";
 import { ManualAwsStack } from "./build/manual";
 import { OmniAwsStack } from "./build/omni";
@@ -21,6 +22,11 @@ function claims(spec: TalosAwsSpec): Claim[] {
   ];
 }
 
+function operation({ management, omniEndpoint: endpoint = "" }: TalosAwsSpec): Operation {
+  if (management === "terraform") return { manager: "terraform", machineResource: "aws_instance.compute_node" };
+  return management === "omni" ? { manager: "omni", endpoint } : { manager: "talhelper" };
+}
+
 /** The platform for `platform = "aws"`, which runs Talos on EC2. */
 export const talosAws: Platform<typeof talosAwsVariables, TalosAwsSpec> = {
   variables: talosAwsVariables,
@@ -28,6 +34,7 @@ export const talosAws: Platform<typeof talosAwsVariables, TalosAwsSpec> = {
   resolve: resolveTalosAws,
   check: talosAwsProblems,
   machines: talosAwsMachines,
+  operation,
   claims,
   layout: talosAwsLayout,
   build(scope, given) {

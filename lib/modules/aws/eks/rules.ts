@@ -157,3 +157,20 @@ export function managedGroupProblems(name: string, pool: WorkerPool): Problem[] 
     ...problem(["rootVolumeSizeGiB"], rootVolumeSizeGiB !== undefined && eksRootVolumeRule(rootVolumeSizeGiB)),
   ];
 }
+
+/** Returns the options that select a region and a profile in the AWS CLI. */
+export function cliTarget({ region, profile }: { readonly region: string; readonly profile?: string }): string[] {
+  return ["--region", region, ...(profile ? ["--profile", profile] : [])];
+}
+
+/** Returns the credential plugin with which a Kubernetes client signs in to a cluster. */
+export function tokenCommand(
+  clusterName: string,
+  target: Parameters<typeof cliTarget>[0],
+): { readonly apiVersion: string; readonly command: string; readonly args: string[] } {
+  return {
+    apiVersion: "client.authentication.k8s.io/v1beta1",
+    command: "aws",
+    args: ["eks", "get-token", "--cluster-name", clusterName, "--output", "json", ...cliTarget(target)],
+  };
+}
