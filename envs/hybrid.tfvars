@@ -4,7 +4,7 @@ platform     = "proxmox"
 cluster_name = "demo-hybrid"
 environment  = "demo"
 
-talos_version      = "v1.12.11"
+talos_version      = "v1.13.9"
 kubernetes_version = "1.34.1"
 enable_kubespan    = true
 

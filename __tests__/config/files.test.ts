@@ -37,7 +37,7 @@ describe("equal meaning gives equal bytes", () => {
     ["comments of every kind", (text) => `/* { [ "\n */\n// ]\n# <<EOT\n${text}`],
     ["quoted numbers", (text) => text.replace(/= (\d+)( |$)/gm, '= "$1"$2')],
     ["a number with a fraction of zero", (text) => text.replace("= 50", "= 50.0")],
-    ["the other spelling of each version", (text) => text.replace('"v1.12', '"1.12').replace('"1.34', '"v1.34')],
+    ["the other spelling of each version", (text) => text.replace('"v1.13', '"1.13').replace('"1.34', '"v1.34')],
     ["null for what is not set", (text) => `${text}project = null\ntags = { a = null }\nworker_pools = null\n`],
     [
       "defaults written out, some quoted",

@@ -6,7 +6,7 @@ import { addressOf, deploysOnPremises, NODES } from "./support/on-premises";
 const SCHEMATIC = "613e1592b2da41ae5e265e8789429f22e121aab91cb4deb6bc3c0b6262961245";
 
 describeUpstream("envs/metal.tfvars", () => {
-  deploysOnPremises("metal", `factory.talos.dev/metal-installer/${SCHEMATIC}:v1.12.11`, (rig, configOf) => {
+  deploysOnPremises("metal", `factory.talos.dev/metal-installer/${SCHEMATIC}:v1.13.9`, (rig, configOf) => {
     test.each(NODES)("%s has its bond, a management port with no route, and only its own install disk", (node) => {
       const number = 31 + NODES.indexOf(node);
       const { machine, all } = configOf(node);
@@ -35,7 +35,7 @@ describeUpstream("envs/metal.tfvars", () => {
 
     test("the servers boot the image that they install", () => {
       const page = readFileSync(join(rig().project.stackDir, "files/inventory.md"), "utf8");
-      expect(page).toContain(`/${SCHEMATIC}/v1.12.11/kernel-amd64`);
+      expect(page).toContain(`/${SCHEMATIC}/v1.13.9/kernel-amd64`);
     });
   });
 });

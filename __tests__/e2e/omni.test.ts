@@ -6,6 +6,7 @@ import { checkMachinesJoined, checkOmniIsEmpty } from "./rig/management";
 import { matches } from "./rig/omni/files";
 import { launched } from "./rig/omni/instances";
 import { JOIN_CONFIG } from "./rig/omni/omni";
+import { followManual, typeCommands, untilStatus } from "./support/operations";
 import { clients } from "./support/talos-aws";
 
 const MACHINES = ["cp-01", "cp-02", "cp-03", "general"].map((name) => `demo-omni-${name}`);
@@ -80,7 +81,7 @@ describe("envs/omni.tfvars", () => {
   test("the patches make valid configs, with the mesh, a cloud provider and the pool's label", () => {
     const { template, sets } = rig.omnictl.omni;
     expect(template).toMatchObject({
-      talos: { version: "v1.12.11" },
+      talos: { version: "v1.13.9" },
       kubernetes: { version: "v1.34.1" },
       sets: [{ machineClass: { size: 3 } }, { machineClass: { size: "unlimited" } }],
     });
@@ -105,6 +106,19 @@ describe("envs/omni.tfvars", () => {
       "aws-load-balancer-controller",
       "cilium",
       "cluster-autoscaler",
+    ]);
+  });
+
+  test("clusters credentials and clusters status get their credentials from Omni", async () => {
+    const commands = `${followManual("Fetch the credentials")[0]}kubectl get nodes\ncat "$TALOSCONFIG"`;
+    expect((await typeCommands(rig, commands)).stdout).toMatch(/control-plane[^]*context: demo-omni/);
+    const { nodes, pools, etcd } = await untilStatus(rig);
+    expect(nodes).toMatchObject(
+      ["cp-01", "cp-02", "cp-03"].map((name) => ({ name, ready: true, talosVersion: "1.13.9" })),
+    );
+    expect([pools, etcd]).toMatchObject([
+      [{ name: "general", replacedBy: "Omni", nodes: [{ outdated: false }] }],
+      undefined,
     ]);
   });
 

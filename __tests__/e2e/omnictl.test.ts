@@ -49,14 +49,14 @@ function scenarios(validate: typeof realValidate, parse: (args: string[], cwd: s
     ["envs/omni.tfvars", {}],
     ["every kind of machine set and patch", EVERYTHING],
     ["a patch to the install disk", { worker_patches: ["machine: {install: {disk: /dev/xvda}}"] }],
-    ["Talos 1.13", { talos_version: "v1.13.9", kubernetes_version: "1.36.1" }],
+    ["Talos 1.12", { talos_version: "v1.12.11" }],
   ])("accepts the template of %s", async (_, edit) => {
     await expect(validate(saved(await template(edit)))).resolves.toBeUndefined();
   });
 
   test.each<[string, string | RegExp, string, RegExp]>([
     ["an unknown key", "machineClass:", "machineKlass:", /machineKlass/],
-    ["a Talos version with no v", "version: v1.12", "version: 1.12", /talos/i],
+    ["a Talos version with no v", "version: v1.13", "version: 1.13", /talos/i],
     ["a size that is no number", "size: 3", "size: many", /many|size/],
     ["a label of Omni's own", "cdktf-clusters/owner", "omni.sidero.dev/owner", /omni.sidero.dev\/owner/],
     ["two sets of one name", "name: fixed-workers", "name: batch", /duplicate/],

@@ -5,7 +5,7 @@ import { addressOf, deploysOnPremises, NODES } from "./support/on-premises";
 const PLAIN = "376567988ad370138ad8b2698212367b8edcb69b5fd68c80be1f2ec7d603b4ba";
 
 describeUpstream("envs/proxmox.tfvars", () => {
-  deploysOnPremises("proxmox", `factory.talos.dev/nocloud-installer/${PLAIN}:v1.12.11`, (rig, configOf) => {
+  deploysOnPremises("proxmox", `factory.talos.dev/nocloud-installer/${PLAIN}:v1.13.9`, (rig, configOf) => {
     test.each(NODES)("%s is a clone whose hardware, cloud-init and config agree", (node) => {
       const worker = node.startsWith("wn");
       const vm = proxmoxOf(rig()).named(`demo-proxmox-${node}`);

@@ -71,7 +71,7 @@ describeUpstream("a rehearsal", () => {
   test("folds the error that every node has, and keeps the whole output in a file", async () => {
     const variables = { ...(await shipped("af-south-1")), talos_ami: undefined, worker_count: 4 };
     const result = await rehearse("old-type", { ...variables, worker_instance_type: "m1.large" });
-    expect(result.output).toMatch(/talos-v1\.12\.11-37656798\w+-amd64: assumed to be in the account/);
+    expect(result.output).toMatch(/talos-v1\.13\.9-37656798\w+-amd64: assumed to be in the account/);
     const { cause, log } = ending(result);
     expect(cause).toEqual([
       "Error: Resource precondition failed",
@@ -90,7 +90,7 @@ describeUpstream("a rehearsal", () => {
     const rig = await Rig.start({ name: "hybrid", variables: JSON.stringify(variables) });
     try {
       const assumed = await provideImportedImages(rig);
-      expect(assumed).toEqual([expect.stringMatching(/^talos-v1\.12\.11-(?!37656798)\w{64}-arm64$/)]);
+      expect(assumed).toEqual([expect.stringMatching(/^talos-v1\.13\.9-(?!37656798)\w{64}-arm64$/)]);
       const targets = Object.keys(rig.stack.data.aws_ami_ids).map((id) => `-target=data.aws_ami_ids.${id}`);
       expect((await rig.plan(targets)).error).toBeUndefined();
     } finally {

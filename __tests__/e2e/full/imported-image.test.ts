@@ -34,7 +34,7 @@ describeUpstream("af-south-1 with no talos_ami", () => {
 
   test("the plan names the command, and after it the nodes boot the imported image", async () => {
     const { error } = await rig.plan();
-    expect(error).toContain("talos-v1.12.11-af-south-1-amd64");
+    expect(error).toContain("talos-v1.13.9-af-south-1-amd64");
     expect(error).toContain("npx clusters image import cape-town");
 
     const [ami] = await importFor("cape-town.tfvars");

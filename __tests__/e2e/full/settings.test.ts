@@ -144,8 +144,8 @@ describeUpstream("on AWS with an image of the user's own", () => {
   test("a new Talos version with the same image is warned of", async () => {
     const warningOf = async (edit: object) => (await rig().planEdit(edit)).output.replace(/[│\s]+/g, " ");
     expect(await warningOf({})).not.toContain("old image");
-    expect(await warningOf({ talos_version: "v1.12.12" })).toMatch(
-      /talos_version went from 1\.12\.11 to 1\.12\.12, .* still boot the old image/,
+    expect(await warningOf({ talos_version: "v1.13.10" })).toMatch(
+      /talos_version went from 1\.13\.9 to 1\.13\.10, .* still boot the old image/,
     );
   });
 

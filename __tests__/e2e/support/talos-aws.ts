@@ -219,7 +219,7 @@ export function deploysTalosOnAws(name: string, expected: Expected, more: (rig: 
         ca: { crt: secrets.certs.os.crt, key: controlPlanes.includes(node) ? secrets.certs.os.key : "" },
         certSANs: [outputs.nlb_dns_name],
         kubelet: { registerWithFQDN: true, image: expect.stringMatching(/:v1\.34\.1$/) },
-        install: { image: expect.stringMatching(/^factory\.talos\.dev\/aws-installer\/10e276a0\w+:v1\.12\.11$/) },
+        install: { image: expect.stringMatching(/^factory\.talos\.dev\/aws-installer\/10e276a0\w+:v1\.13\.9$/) },
       });
       expect(settings).toMatchObject({
         controlPlane: { endpoint: outputs.kubernetes_api_endpoint },

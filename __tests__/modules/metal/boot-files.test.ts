@@ -13,7 +13,7 @@ test("the shipped environment's files", async () => {
   expect(files).toMatchSnapshot();
   const id = createHash("sha256").update(files["schematic.yaml"]!).digest("hex");
   for (const file of ["metal-amd64.iso", "kernel-amd64", "initramfs-amd64.xz"]) {
-    expect(files["inventory.md"]).toContain(`https://factory.talos.dev/image/${id}/v1.12.11/${file}`);
+    expect(files["inventory.md"]).toContain(`https://factory.talos.dev/image/${id}/v1.13.9/${file}`);
   }
 });
 

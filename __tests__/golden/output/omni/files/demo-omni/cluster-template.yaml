@@ -5,7 +5,7 @@ labels:
   cdktf-clusters/owner: omni.eu-west-1
 name: demo-omni
 talos:
-  version: v1.12.11
+  version: v1.13.9
 ---
 kind: ControlPlane
 machineClass:

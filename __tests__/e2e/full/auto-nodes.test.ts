@@ -1,17 +1,17 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { describeUpstream } from "../support/upstream";
+import { describeUpstream } from "../../support/upstream";
 import {
   CREATED_IN_AZURE,
   platformObjectErrors,
   valuesTextOf,
   vclusterYamlErrors,
   withAutoNodes,
-} from "../support/vcluster";
-import { checkNothingLeft, checkPlanIsEmpty, inventory, must, Rig, shippedVariables, type Graph } from "./rig";
-import { valuesOf } from "./rig/project";
-import { credentialsFor, LOAD_BALANCER, playPlatform } from "./rig/vcluster/platform";
+} from "../../support/vcluster";
+import { checkNothingLeft, checkPlanIsEmpty, inventory, must, Rig, shippedVariables, type Graph } from "../rig";
+import { valuesOf } from "../rig/project";
+import { credentialsFor, LOAD_BALANCER, playPlatform } from "../rig/vcluster/platform";
 import {
   ANY_SECRET,
   AZURE_SECRET,
@@ -20,8 +20,8 @@ import {
   instances,
   read,
   secretsOf,
-} from "./support/auto-nodes";
-import { addressesOf, hasRealChart, validateStrictly } from "./support/karpenter";
+} from "../support/auto-nodes";
+import { addressesOf, hasRealChart, validateStrictly } from "../support/karpenter";
 
 const variables = shippedVariables("auto-nodes");
 

@@ -1,5 +1,5 @@
-import { describeUpstream } from "../support/upstream";
-import { deploysTalosOnAws } from "./support/talos-aws";
+import { describeUpstream } from "../../support/upstream";
+import { deploysTalosOnAws } from "../support/talos-aws";
 
 describeUpstream("envs/af-south-1.tfvars", () => {
   deploysTalosOnAws(
@@ -16,7 +16,7 @@ describeUpstream("envs/af-south-1.tfvars", () => {
     (rig) => {
       test("the nodes boot the file's image, as the region has no official one", async () => {
         expect((await rig().outputs()).talos_ami_id).toBe("ami-0123456789abcdef0");
-        expect((await rig().planEdit({ talos_ami: undefined })).error).toContain("talos-v1.12.11-af-south-1-amd64");
+        expect((await rig().planEdit({ talos_ami: undefined })).error).toContain("talos-v1.13.9-af-south-1-amd64");
       });
     },
   );

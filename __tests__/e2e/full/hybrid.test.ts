@@ -2,14 +2,14 @@ import { AutoScaling } from "@aws-sdk/client-auto-scaling";
 import { EC2 } from "@aws-sdk/client-ec2";
 import { IAM } from "@aws-sdk/client-iam";
 import { parse } from "yaml";
-import { describeUpstream } from "../support/upstream";
-import { startImport } from "./image-world";
-import * as steps from "./rig";
-import { must, shippedVariables } from "./rig";
-import { checkNodeConfigs, checkProxmoxIsEmpty } from "./rig/on-premises";
-import { expectNoTrace, getObject, keyInCluster, releases } from "./support/hybrid";
-import { deployed, readConfig } from "./support/on-premises";
-import { sweepRefuses } from "./support/sweep";
+import { describeUpstream } from "../../support/upstream";
+import { startImport } from "../image-world";
+import * as steps from "../rig";
+import { must, shippedVariables } from "../rig";
+import { checkNodeConfigs, checkProxmoxIsEmpty } from "../rig/on-premises";
+import { expectNoTrace, getObject, keyInCluster, releases } from "../support/hybrid";
+import { deployed, readConfig } from "../support/on-premises";
+import { sweepRefuses } from "../support/sweep";
 
 const SIDERO_AMI = "10e276a06c1f86b182757a962258ac00655d3425e5957f617bdc82f06894e39b";
 const CONTROLLER = "aws-cloud-controller-manager";
@@ -40,7 +40,7 @@ describeUpstream("envs/hybrid.tfvars", () => {
     for (const { machine, cluster, all } of pools) {
       expect(machine).toMatchObject({
         type: "worker",
-        install: { image: `factory.talos.dev/aws-installer/${SIDERO_AMI}:v1.12.11` },
+        install: { image: `factory.talos.dev/aws-installer/${SIDERO_AMI}:v1.13.9` },
         kubelet: { registerWithFQDN: true },
       });
       expect(cluster.externalCloudProvider).toEqual({ enabled: true });
@@ -66,7 +66,7 @@ describeUpstream("envs/hybrid.tfvars", () => {
   test("clusters image import knows the pools' image", async () => {
     // No Factory is needed. Were one asked, it would be the emulator.
     const { stdout } = await must(startImport(rig(), rig().aws.config.endpoint, ["hybrid"]).done);
-    expect(stdout).toMatch(/^Talos v1.12.11 amd64: Sidero publishes it as ami-\w+\n$/);
+    expect(stdout).toMatch(/^Talos v1.13.9 amd64: Sidero publishes it as ami-\w+\n$/);
   });
 
   test.each(["cloud-controller", "cluster-autoscaler"])("the %s has its user's key, shown nowhere", async (name) => {
