@@ -68,7 +68,9 @@ test.each(PAGES)(
     for (const { 0: command, index } of markdown.matchAll(VERBS)) {
       expect(command).toContain("--nodes");
       if (command.includes("--insecure")) continue;
-      expect(markdown.slice(0, index)).toMatch(/export .*TALOSCONFIG=|#point-the-tools-at-the-cluster/);
+      expect(markdown.slice(0, index)).toMatch(
+        /export .*TALOSCONFIG=|npx clusters credentials|#point-the-tools-at-the-cluster/,
+      );
     }
   },
 );
