@@ -99,7 +99,7 @@ describeUpstream("editing a deployed EKS cluster", () => {
     expect(realChanges(plan)).toEqual({
       ...pool("general", "delete"),
       ...pool("extra", "create"),
-      ...all(["aws_eks_node_group.system", "aws_eks_node_group.pool_batch"], "update"),
+      ...all(["aws_eks_node_group.system", "aws_eks_node_group.pool_batch", "helm_release.autoscaler"], "update"),
     });
     expect(sizeAfter(plan, "system")).toEqual({ min_size: 3, desired_size: 3, max_size: 3 });
     expect(sizeAfter(plan, "pool_batch")).toEqual({ min_size: 0, desired_size: 7, max_size: 9 });
