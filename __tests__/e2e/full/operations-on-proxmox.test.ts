@@ -4,7 +4,16 @@ import { describeUpstream } from "../../support/upstream";
 import { checkPlanIsEmpty, must, shippedVariables } from "../rig";
 import { proxmoxOf } from "../rig/on-premises";
 import { addressOf, deployed, NODES } from "../support/on-premises";
-import { callsOf, clusters, finishReplacement, status, untilStatus, Watchdog } from "../support/operations";
+import {
+  callsOf,
+  clusters,
+  finishReplacement,
+  followManual,
+  status,
+  typeCommands,
+  untilStatus,
+  Watchdog,
+} from "../support/operations";
 
 describeUpstream("Running envs/proxmox.tfvars", () => {
   const rig = deployed("proxmox", shippedVariables("proxmox"), (started) => started.apply());
@@ -19,11 +28,17 @@ describeUpstream("Running envs/proxmox.tfvars", () => {
     const before = proxmoxOf(rig()).named("demo-proxmox-cp-01");
     const { stdout } = await must(clusters(rig(), "node replace", "cp-01", "--yes"));
     expect(stdout).toMatch(/Drain cp-01[^]*leadership[^]*Shut cp-01 down/);
-    expect(rig().talos.etcd!.members.map(({ hostname }) => hostname).sort()).toEqual(["cp-02", "cp-03"]);
+    expect(
+      rig()
+        .talos.etcd!.members.map(({ hostname }) => hostname)
+        .sort(),
+    ).toEqual(["cp-02", "cp-03"]);
+    // Run again, as if in the middle of an upgrade.
+    await rig().edit({ kubernetes_version: "1.35.2" });
     expect((await must(clusters(rig(), "node replace", "cp-01", "--yes"))).stdout).toMatch(
-      /^cp-01 is out of the cluster/,
+      /^cp-01 is out of the cluster[^]*set kubernetes_version = "1.34.1"/,
     );
-    await finishReplacement(rig(), stdout);
+    await finishReplacement(rig(), stdout, { kubernetes_version: "1.34.1" });
     expect(proxmoxOf(rig()).named("demo-proxmox-cp-01")).not.toBe(before);
     expect((await untilStatus(rig())).etcd.members).toHaveLength(3);
   });
@@ -54,5 +69,18 @@ describeUpstream("Running envs/proxmox.tfvars", () => {
     await untilStatus(rig());
     expect([[...watchdog.breaches], watchdog.fewestMembers]).toEqual([[], 2]);
     await checkPlanIsEmpty(rig());
+  });
+
+  test("with no backup, etcd is restored from a survivor's database", async () => {
+    watchdog.stop();
+    await must(rig().kubectl(["create", "configmap", "newest"]));
+    for (const name of ["cp-01", "cp-03"]) rig().talos.node(addressOf(name)).health = "down";
+    const copy = `${followManual("Fetch the credentials")[0]}talosctl -n ${addressOf("cp-02")} read /var/lib/etcd/member/snap/db > db`;
+    await typeCommands(rig(), copy);
+    const restore = (...more: string[]) =>
+      clusters(rig(), "etcd restore", "--from=db", "--confirm=demo-proxmox", ...more);
+    expect((await restore()).output).toContain("add --skip-hash-check");
+    expect((await must(restore("--skip-hash-check"))).stdout).toContain("proxmox is restored");
+    expect((await must(rig().kubectl(["get", "configmaps"]))).stdout).toContain("newest");
   });
 });

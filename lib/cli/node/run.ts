@@ -7,7 +7,9 @@ import { readEtcd } from "../live/etcd";
 import { nodeAt } from "../live/kubernetes";
 import { withLock } from "../live/lock";
 import { reboot, restartNode, restartRisk } from "../live/restart";
+import { readKubernetes } from "../live/state";
 import { askToGoOn, runSteps, showSteps, type Step } from "../live/steps";
+import { differs, heldComponent } from "../live/wanted";
 import { remainingEdit } from "./edits";
 import { retireSteps, type Retirement } from "./retire";
 
@@ -66,6 +68,21 @@ export async function runReboot(env: string, name: string, options: ChangeOption
   console.log(`${name} is back.`);
 }
 
+/** Returns what else would fail the plan of the deploy that remains, as when a node has died during an upgrade. */
+async function obstacles(cluster: TalosConnection, retired: DeployedNode): Promise<string[]> {
+  const { value: live } = await attempt(readKubernetes(cluster));
+  if (!live) return [];
+  const down = cluster.nodes.filter((node) => node !== retired && !nodeAt(live.nodes, node.address)?.ready);
+  return [
+    differs(live.version, cluster.spec.kubernetesVersion) &&
+      !heldComponent(cluster) &&
+      `For these deploys, set kubernetes_version = "${live.version}", which the cluster runs. Upgrade afterwards.`,
+    down.length > 0 &&
+      `Also down: ${listed(down.map(({ name }) => name))}. A plan fails on any lost machine that it was not told of, ` +
+        "so take each such node out first, and make all the edits for one deploy.",
+  ].filter((line) => line !== false);
+}
+
 export async function runRetire(action: Retirement, env: string, name: string, options: ChangeOptions): Promise<void> {
   const cluster = await connectToTalos(env, options);
   const node = await nodeNamed(cluster, name);
@@ -74,11 +91,5 @@ export async function runRetire(action: Retirement, env: string, name: string, o
   }
   await change(cluster, action, node, options, () => retireSteps(cluster, node, action, options));
   console.log([`${name} is out of the cluster. What remains:`, ...remainingEdit(cluster, node, action)].join("\n"));
-  const kubeNodes = (await attempt(cluster.kubernetes.nodes())).value;
-  const down = cluster.nodes.filter((other) => kubeNodes && other !== node && !nodeAt(kubeNodes, other.address)?.ready);
-  if (down.length === 0) return;
-  console.log(
-    `Also down: ${listed(down.map((other) => other.name))}. A plan fails on any lost machine that it was not told of, ` +
-      "so take each such node out first, and make all the edits for one deploy.",
-  );
+  for (const line of await obstacles(cluster, node)) console.log(line);
 }
