@@ -1,8 +1,9 @@
 /** `npm run bench [-- RUNS]`: times the app command of cdktf.json against a script that only loads cdktf. */
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
+import { environmentFiles } from "../lib/config/files";
 
 const ROOT = join(__dirname, "..");
 const RUNS = Number(process.argv[2] ?? 7);
@@ -55,7 +56,7 @@ function main(): void {
   const cases: [name: string, command: string, envsDir: string][] = [
     ['`require("cdktf")`', `node -e "require('cdktf')"`, ""],
     ["One environment", APP, folderOf([AWS])],
-    [`The ${readdirSync(shipped).length} shipped environments`, APP, shipped],
+    [`The ${environmentFiles(shipped).length} shipped environments`, APP, shipped],
     ["10 environments", APP, copiesOfAws(10)],
     ["100 environments", APP, copiesOfAws(100)],
     ["500 nodes in one file", APP, awsWith(497, 0)],
