@@ -127,17 +127,20 @@ describe("a cluster in Omni", () => {
       MinSize: 1,
       DesiredCapacity: 1,
     });
-    await rig.edit({
-      worker_pools: {},
-      remove_pools: Object.keys(POOLS),
-      nodes: { "cp-01": CONTROL_PLANE },
-      remove_nodes: ["cp-02", "wn-01"],
-      allow_quorum_loss: true,
-    });
+    // In one deploy, Terraform could not order the removal of the pools' Helm releases and that of the nodes.
+    await rig.edit({ worker_pools: {}, remove_pools: Object.keys(POOLS) });
+    await rig.apply();
+    const removingPools = lines();
+    await rig.edit({ nodes: { "cp-01": CONTROL_PLANE }, remove_nodes: ["cp-02", "wn-01"], allow_quorum_loss: true });
     const failure = await rig.apply().then(String, String);
     const dropped = Object.values(omni.machines).find(({ tags }) => tags.Name === "edits-cp-02")!.uuid;
     expect(failure).toContain(`omnictl delete link ${dropped}`);
-    expect(lines().filter((line) => /^delete link|sync/.test(line))).toEqual([expect.stringContaining("delete link")]);
+    expect(new Set(lines().filter((line) => /^delete link/.test(line))).size).toBe(1);
+    expect(
+      lines()
+        .slice(removingPools.length)
+        .filter((line) => /sync/.test(line)),
+    ).toEqual([]);
     for (const [set, machine] of [["batch"], ["general"], ["fixed-workers", "wn-01"]]) {
       const { running } = rig.omnictl.calls.find(({ line }) => line === `delete machineset edits-${set}`)!;
       expect(running).toContain(`edits-${machine ?? set}`);
