@@ -59,7 +59,7 @@ export default tseslint.config(
     rules: { "@typescript-eslint/no-require-imports": "off" },
   },
   {
-    files: ["main.ts", "lib/**/*.ts", "scripts/**/*.ts"],
+    files: ["main.ts", "examples/*.ts", "lib/**/*.ts", "scripts/**/*.ts"],
     rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
   },
   {

@@ -4,6 +4,8 @@ module.exports = {
   testPathIgnorePatterns: ["<rootDir>/__tests__/e2e/"],
   roots: ["<rootDir>/__tests__", "<rootDir>/lib"],
   setupFiles: ["<rootDir>/__tests__/support/setup.ts"],
+  // The examples import the package by its name.
+  moduleNameMapper: { "^cdktf-clusters$": "<rootDir>/lib" },
   maxWorkers: "100%",
   // No test is about speed, and a busy machine must not fail one.
   testTimeout: 60_000,

@@ -1,6 +1,6 @@
 import { describeEnvironment } from "../../lib/cli/describe";
 import { environmentFiles, stackNameOf } from "../../lib/config/files";
-import { defineEnvironment } from "../../lib/environments/validate";
+import { defineEnvironment } from "../../lib/environments/define";
 import { clusters } from "../support/cli";
 import { folderWith } from "../support/folders";
 import { AWS, ENVS, shipped } from "../support/variables";

@@ -1,7 +1,7 @@
 /** The settings of single nodes and pools, and what follows from patches and from charts' values. */
 import { parse } from "yaml";
 import { neededImages } from "../../lib/cli/image/needs";
-import { defineEnvironment } from "../../lib/environments/validate";
+import { defineEnvironment } from "../../lib/environments/define";
 import { ipxeScript } from "../../lib/modules/metal/network-boot";
 import { schematicId, schematicYaml } from "../../lib/modules/talos/schematic";
 import { BURST, POOL } from "../support/hybrid";

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describeEnvironment } from "../../lib/cli/describe";
 import { environmentFiles, stackNameOf } from "../../lib/config/files";
 import { isMap } from "../../lib/core/collections";
-import { defineEnvironment } from "../../lib/environments/validate";
+import { defineEnvironment } from "../../lib/environments/define";
 import { fieldsOf } from "../../scripts/reference/fields";
 import type { Template } from "../support/template";
 import { ENVS, errors, shipped, synth } from "../support/variables";

@@ -18,12 +18,19 @@ export interface IamRequest {
   context?: Record<string, string | string[]>;
 }
 
+/** The policy that KMS gives a new key, which leaves it to the account's IAM policies who may use the key. */
+const defaultKeyPolicy = (account: string) => ({
+  Version: "2012-10-17",
+  Statement: [{ Effect: "Allow", Principal: { AWS: `arn:aws:iam::${account}:root` }, Action: "kms:*", Resource: "*" }],
+});
+
 /** IAM's verdict on one call by a principal with `policies`, and the context keys that the call cannot have. */
 export async function evaluate(policies: object[], { action, resource, context = {} }: IamRequest, principal: string) {
   const simulation = {
     identityPolicies: policies.map((policy, index) => ({ name: `policy-${index}`, policy })),
     serviceControlPolicies: [],
     resourceControlPolicies: [],
+    resourcePolicy: resource.startsWith("arn:aws:kms:") ? defaultKeyPolicy(principal.split(":")[4]!) : undefined,
     request: {
       action,
       principal,

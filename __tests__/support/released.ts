@@ -94,3 +94,19 @@ export const releasedSurface = (format: string) =>
   readFileSync(join(RELEASED, format, "surface.txt"), "utf8")
     .trimEnd()
     .split("\n");
+
+/** The addresses and outputs of every stack in an app's output, each with the name that it gives its resource. */
+export function addressesIn(outdir: string) {
+  return readdirSync(join(outdir, "stacks")).flatMap((stack) => {
+    const { resource, output = {} } = readJson(outdir, "stacks", stack, "cdk.tf.json");
+    const blocks = Object.entries<object>(resource).flatMap(([type, ofType]) =>
+      Object.entries(ofType).map(([id, { name }]) => `${type}.${id}${/^[\w./-]+$/.test(name ?? "") ? ` ${name}` : ""}`),
+    );
+    return [...blocks, ...Object.keys(output).map((name) => `output.${name}`)].map((line) => `${stack} ${line}`);
+  });
+}
+
+export const releasedAddresses = (format: string) =>
+  readFileSync(join(RELEASED, format, "addresses.txt"), "utf8")
+    .trimEnd()
+    .split("\n");

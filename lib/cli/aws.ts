@@ -5,6 +5,7 @@ import { ElasticLoadBalancingClient } from "@aws-sdk/client-elastic-load-balanci
 import { ElasticLoadBalancingV2Client } from "@aws-sdk/client-elastic-load-balancing-v2";
 import { S3Client } from "@aws-sdk/client-s3";
 import { InputError } from "../core/problems";
+import { hasToken } from "../core/tokens";
 import type { ClusterIdentity, Tags } from "../modules/aws/rules/tags";
 import type { AwsSpec } from "../spec/cluster";
 import { awsAccess, type AwsAccess } from "../terraform/backend";
@@ -64,6 +65,11 @@ export function isAwsError(error: unknown): error is Error {
 }
 
 export function targetIn(aws: AwsSpec, { clusterName }: ClusterIdentity): Target {
+  if (hasToken(aws.profile ?? "")) {
+    throw new InputError([
+      `${clusterName}: aws_profile is a token, which only Terraform can resolve; give the profile's name`,
+    ]);
+  }
   return { ...awsAccess(aws), clusterName, accountId: aws.accountId, existingVpcId: aws.existingVpc?.vpcId };
 }
 

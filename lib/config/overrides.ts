@@ -24,6 +24,10 @@ export interface Selection {
   readonly overrides: readonly Override[];
 }
 
+export function isSelected(name: string, { names }: Selection): boolean {
+  return names.length === 0 || names.includes(name);
+}
+
 /** The environment variable in which `clusters synth` passes the project's app the path of a JSON `Selection`. */
 export const SELECTION_VARIABLE = "CLUSTERS_SELECTION";
 

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { patternRule, type Rule } from "./problems";
+import { hasToken } from "./tokens";
 
 /** IAM allows 64 characters for `<cluster>-talos-node-role`. */
 const LONGEST_CLUSTER_NAME = 48;
@@ -12,6 +13,9 @@ export const clusterNameRule: Rule<string> = (name) => {
   if (name === "enabled") return "would make the autoscaler's discovery tag match every cluster; choose another name";
   return undefined;
 };
+
+/** A stack's name is also that of a folder, a state file and a command's argument. */
+export const STACK_NAME = /^\w[\w.-]*$/;
 
 /** SQS allows 80 characters for `<environment>-events-dlq`. */
 export const environmentRule = patternRule(/^[\w-]{1,69}$/, "use 1 to 69 letters, digits, hyphens and underscores");
@@ -33,7 +37,8 @@ export function isExampleHost(name: string): boolean {
 
 /** Returns `name` if it fits, and otherwise its beginning plus a hash, so that long names stay distinct. */
 export function shorten(name: string, limit: number): string {
-  if (name.length <= limit) return name;
+  // A token's text says nothing of its value's length, and a part of it is no token.
+  if (name.length <= limit || hasToken(name)) return name;
   const hash = createHash("sha256").update(name).digest("hex").slice(0, 6);
   return `${name.slice(0, limit - hash.length - 1).replace(/-+$/, "")}-${hash}`;
 }

@@ -1,9 +1,9 @@
-import { isDeepStrictEqual } from "node:util";
 import { mergeLayers, type Layered, type LayerProblem } from "../config/layers";
 import { parseEach, type Parsed } from "../config/parse";
 import type { RawVariables } from "../config/read";
 import { oneOf, unknownKeyMessage } from "../config/types";
-import { formatProblem, InputError, type Path, type Problem } from "../core/problems";
+import type { Claim } from "../core/claims";
+import { formatProblem, type Path, type Problem } from "../core/problems";
 import { secretProblems } from "../features/secrets";
 import {
   DEFAULT_PLATFORM,
@@ -15,10 +15,10 @@ import {
 } from "../platforms";
 import type { Platform } from "../platforms/platform";
 import type { ClusterSpec } from "../spec/cluster";
-import type { Claim } from "../spec/environment";
 import { Setting, sourcePath } from "../spec/setting";
-import { stateLocation } from "../terraform/backend";
+import { stateClaim } from "../terraform/backend";
 import { reservedNameProblems, withoutTokens } from "./reserved";
+import { tokenProblems, withTokensRefused } from "./tokens";
 
 export interface Validation {
   /** The validated environment. It is absent when there are errors. */
@@ -106,8 +106,9 @@ export function validate(name: string, source: string, reading: Layered, { allow
   if (!merged.isComplete) return { errors: errorsIn(readingProblems), claims: [] };
   const secrets = secretProblems(raw, merged);
   const chosen = parseEach(platformVariable, raw);
-  if (chosen.problems.length > 0)
-    return { errors: errorsIn(presentable(readingProblems, secrets, chosen.problems)), claims: [] };
+  const explained = (problems: Problem[]): Problem[] => (allowTokens ? withTokensRefused(raw, problems) : problems);
+  const unusable = [...explained(chosen.problems), ...(allowTokens ? tokenProblems(raw) : [])];
+  if (unusable.length > 0) return { errors: errorsIn(presentable(readingProblems, secrets, unusable)), claims: [] };
 
   const platformName = chosen.values.platform as PlatformName;
   const platform = platformNamed(platformName);
@@ -115,7 +116,10 @@ export function validate(name: string, source: string, reading: Layered, { allow
   const { values, problems: reserved } = allowTokens ? { ...parsed, problems: [] } : withoutTokens(parsed.values);
   const { spec, problems: found } = resolveAndCheck(platform, name, { ...parsed, values });
   const unknown = unknownVariableProblems(raw, platformName);
-  const problems = presentable(readingProblems, secrets, [...unknown, ...parsed.problems, ...reserved, ...found]);
+  const problems = presentable(readingProblems, secrets, [
+    ...unknown,
+    ...explained([...parsed.problems, ...reserved, ...found]),
+  ]);
   const errors = errorsIn(problems);
   if (errors.length > 0) return { errors, claims: [] };
 
@@ -128,18 +132,9 @@ export function validate(name: string, source: string, reading: Layered, { allow
     backend,
     warnings: lines(problems),
   };
-  const state = { variable: "backend", what: `the state ${stateLocation(backend)}` };
-  return { environment: environment as unknown as Environment, errors, claims: [state, ...platform.claims(spec)] };
-}
-
-/** Validates variables given in code, exactly like a file's. Throws an `InputError` that lists every problem. */
-export function defineEnvironment(name: string, variables: Readonly<Record<string, unknown>>): Environment {
-  const { extends: named, ...raw } = variables;
-  if (!isDeepStrictEqual(named ?? [], [])) {
-    const fix = "spread the shared values into the variables, or load a file with loadEnvironmentFiles";
-    throw new InputError([`${name}: extends: variables in code have no file for a path to start from; ${fix}`]);
-  }
-  const { environment, errors } = validate(name, name, { raw, problems: [] }, { allowTokens: true });
-  if (!environment) throw new InputError(errors);
-  return environment;
+  return {
+    environment: environment as unknown as Environment,
+    errors,
+    claims: [stateClaim(backend), ...platform.claims(spec)],
+  };
 }

@@ -1,9 +1,10 @@
 import type { Construct } from "constructs";
 import type { Shape, VariablesOf } from "../config/types";
+import type { Claim } from "../core/claims";
 import type { Problem } from "../core/problems";
 import type { EnvironmentStack } from "../features/cluster/build";
 import type { ClusterSpec } from "../spec/cluster";
-import type { Claim, ResolvedEnvironment } from "../spec/environment";
+import type { ResolvedEnvironment } from "../spec/environment";
 import type { Layout } from "../spec/layout";
 import type { TalosMachines } from "../spec/machines";
 import type { Operation } from "../spec/operation";

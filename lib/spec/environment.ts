@@ -2,16 +2,18 @@ import type { BackendSettings } from "../terraform/backend";
 import type { ClusterSpec } from "./cluster";
 import { origin, Setting } from "./setting";
 
-/** One validated variables file. */
+/** One validated environment. */
 export interface ResolvedEnvironment<Platform = string, Variables = unknown, Spec = ClusterSpec> {
   /** The stack's name. */
   readonly name: string;
+  /** The variables file. An environment from `defineEnvironment` has none. */
+  readonly file?: string;
   readonly platform: Platform;
   /** The variables as parsed, with their defaults. */
   readonly variables: Variables;
   readonly spec: Spec;
   readonly backend: BackendSettings;
-  /** The warnings to show the user. Each line begins with the file's name. */
+  /** The warnings to show the user. Each line begins with the name of the file, or else of the stack. */
   readonly warnings: readonly string[];
 }
 
@@ -26,14 +28,4 @@ export function withCurrentSpec<Platform, Variables, Spec>(
   return origin(spec)?.value === variables
     ? environment
     : { ...environment, spec: resolve(new Setting(variables), name) };
-}
-
-/** A name or resource outside Terraform's state that only one environment may use. */
-export interface Claim {
-  /** The variable to change when two environments collide. */
-  readonly variable: string;
-  /** A description that is equal exactly when two environments collide, as in `the queue demo-events in eu-west-1`. */
-  readonly what: string;
-  /** The claim's scope, such as an AWS account. Claims that have different values for one key do not collide. */
-  readonly within?: Readonly<Record<string, string | undefined>>;
 }

@@ -1,5 +1,7 @@
 import { TerraformBackend, TerraformRemoteState } from "cdktf";
 import type { Construct } from "constructs";
+import type { Claim } from "../core/claims";
+import { literal } from "./expressions";
 
 /** Any Terraform backend, with its settings written as given. Terraform evaluates no templates in them. */
 export class Backend extends TerraformBackend {
@@ -15,7 +17,7 @@ export class Backend extends TerraformBackend {
   }
 
   getRemoteStateDataSource(scope: Construct, name: string): TerraformRemoteState {
-    return new RemoteState(scope, name, this.settings.type, { ...this.settings.config });
+    return new RemoteState(scope, name, this.settings.type, literal({ ...this.settings.config }));
   }
 }
 
@@ -54,4 +56,8 @@ export function backendSettings(stack: string, choice: BackendChoice = {}, aws: 
 export function stateLocation({ type, config }: BackendSettings): string {
   if (type === "s3") return `s3://${String(config.bucket)}/${String(config.key)}`;
   return `${type} ${JSON.stringify(config)}`;
+}
+
+export function stateClaim(backend: BackendSettings): Claim {
+  return { variable: "backend", what: `the state ${stateLocation(backend)}` };
 }

@@ -1,4 +1,4 @@
-import { Lazy, TerraformElement, TerraformLocal, Token, Tokenization, type IResolveContext } from "cdktf";
+import { DefaultTokenResolver, Lazy, StringConcat, TerraformElement, Token, Tokenization, type IResolveContext, type ResolveOptions, type TerraformStack } from "cdktf";
 import { isMap } from "../core/collections";
 import { closeSeams } from "./lookalikes";
 
@@ -26,7 +26,7 @@ export function literal<T>(value: T): T {
 }
 
 function operand(value: unknown, context: IResolveContext): string {
-  if (value instanceof TerraformLocal) return operand(value.expression, context);
+  // Only `fqn` is the same token each time, and a token is known in another stack only if that very one was prepared.
   if (TerraformElement.isTerraformElement(value)) return operand(value.fqn, context);
   if (typeof value === "string") {
     const [before, token, ...after] = value.split(TOKEN);
@@ -63,8 +63,15 @@ export function hcl(parts: TemplateStringsArray, ...values: unknown[]): string {
       if (context.preparing) preparedIn = context.scope;
       const nested = context.suppressBraces;
       context.suppressBraces = false;
+      // Inside `Fn.*`, CDKTF would take the braces of a reference to another stack for the user's own, and warn.
+      context.warnEscapes = false;
       const expression = String.raw({ raw: parts }, ...values.map((value) => operand(value, context)));
       return nested ? expression : `\${${expression}}`;
     },
   });
+}
+
+/** Returns the options for resolving a token in a stack. `preparing` registers its references to other stacks. */
+export function resolving(scope: TerraformStack, preparing = false): ResolveOptions {
+  return { scope, resolver: new DefaultTokenResolver(new StringConcat()), preparing };
 }

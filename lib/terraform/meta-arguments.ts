@@ -30,7 +30,8 @@ export function condition(holds: string, errorMessage: string): Condition {
 /** The prop through which a caller makes a construct's resources wait for others. */
 export interface Dependent {
   /**
-   * The resources that must be created before this construct's resources, and destroyed after them.
+   * The resources that must be created before this construct's resources, and destroyed after them. For one in
+   * another stack, this whole stack is deployed after that one.
    * @default nothing beyond what the props refer to
    */
   readonly dependsOn?: readonly ITerraformDependable[];

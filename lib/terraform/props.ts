@@ -1,14 +1,34 @@
 import { Token } from "cdktf";
-import type { Construct } from "constructs";
+import { Construct } from "constructs";
 import { formatProblem, InputError, valueAt, type Problem } from "../core/problems";
+import { checkStack } from "./stack-checks";
+import { tokenRefusals } from "./tokens";
 
-/** Throws all of a construct's problems at once. Warnings, and values that only Terraform will know, are skipped. */
-export function checkProps(construct: Construct, props: object, problems: readonly Problem[]): void {
-  const lines = problems
-    .filter(
+/** A construct that has to check its props before it calls its base class. */
+interface Unbuilt {
+  readonly scope: Construct;
+  readonly id: string;
+}
+
+/**
+ * Throws all of a construct's problems at once. Warnings, and values that only Terraform will know, are skipped.
+ * `neededAtSynth` has the paths of the props that can hold no token, as `tokenRefusals` takes them.
+ */
+export function checkProps(
+  construct: Construct | Unbuilt,
+  props: object,
+  problems: readonly Problem[] | (() => readonly Problem[]),
+  neededAtSynth: readonly string[] = [],
+): void {
+  const isBuilt = Construct.isConstruct(construct);
+  checkStack(isBuilt ? construct : construct.scope);
+  const refusals = tokenRefusals(props, neededAtSynth);
+  const ofValues = (): Problem[] =>
+    (typeof problems === "function" ? problems() : problems).filter(
       ({ warning, path }) =>
         !warning && !path.some((_, end) => Token.isUnresolved(valueAt(props, path.slice(0, end + 1)))),
-    )
-    .map((found) => `${construct.node.path}: ${formatProblem(found, props)}`);
+    );
+  const path = isBuilt ? construct.node.path : `${construct.scope.node.path}/${construct.id}`;
+  const lines = (refusals.length > 0 ? refusals : ofValues()).map((found) => `${path}: ${formatProblem(found, props)}`);
   if (lines.length > 0) throw new InputError(lines);
 }

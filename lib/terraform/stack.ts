@@ -1,21 +1,19 @@
-import {
-  DefaultTokenResolver,
-  StringConcat,
-  TerraformElement,
-  TerraformOutput,
-  TerraformStack,
-  Token,
-  Tokenization,
-  type TerraformProvider,
-} from "cdktf";
+import { TerraformElement, TerraformOutput, TerraformStack, Token, Tokenization, type TerraformProvider } from "cdktf";
 import type { Construct, Node } from "constructs";
+import { stackClaim, type Claim } from "../core/claims";
 import { isMap } from "../core/collections";
 import { TERRAFORM_VERSION } from "../core/versions";
-import { Backend, backendSettings, type BackendSettings } from "./backend";
+import { Backend, backendSettings, stateClaim, type BackendSettings } from "./backend";
+import { resolving } from "./expressions";
+import { checkStack, claimInApp } from "./stack-checks";
 
 export interface ClusterStackProps {
   /** @default local state, in terraform.<stack>.tfstate at the project's root */
   readonly backend?: BackendSettings;
+  /** What no other stack of the app may have, besides this one's name and state. @default nothing */
+  readonly claims?: readonly Claim[];
+  /** The name of the stack in messages about its claims, such as its variables file. @default its id */
+  readonly source?: string;
 }
 
 /** Matches a token in text, and a number token that has been turned into text. */
@@ -42,8 +40,11 @@ export class ClusterStack extends TerraformStack {
   private readonly pathsByAddress = new Map<string, string>();
 
   constructor(scope: Construct, id: string, props: ClusterStackProps = {}) {
+    const { backend = backendSettings(id), source = id, claims = [] } = props;
+    claimInApp(scope, source, [stackClaim("its name", id), stateClaim(backend), ...claims]);
     super(scope, id);
-    new Backend(this, props.backend ?? backendSettings(id));
+    checkStack(this);
+    new Backend(this, backend);
     this.addOverride("terraform.required_version", TERRAFORM_VERSION);
   }
 
@@ -63,7 +64,7 @@ export class ClusterStack extends TerraformStack {
     for (const child of this.node.findAll()) {
       if (TerraformElement.isTerraformElement(child)) gatherTokens(child.toTerraform(), tokens);
     }
-    const options = { scope: this, resolver: new DefaultTokenResolver(new StringConcat()), preparing: true };
+    const options = resolving(this, true);
     for (const token of tokens) Tokenization.resolve(token, options);
   }
 

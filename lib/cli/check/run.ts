@@ -6,12 +6,11 @@ import { parseVariables } from "../../config/read";
 import { compareNames, listed } from "../../core/collections";
 import { InputError } from "../../core/problems";
 import { minorOf } from "../../core/versions";
-import { loadEnvironments } from "../../environments/load";
+import { printWarnings } from "../../core/warnings";
 import { platformNamed, type Environment } from "../../platforms";
 import type { TalosClusterSpec } from "../../spec/cluster";
-import { loadEnvironment } from "../environment";
+import { loadAllEnvironments, loadEnvironment } from "../environment";
 import { mapInParallel } from "../programs";
-import { printWarnings } from "../report";
 import { wantedConfigs } from "./configs";
 import { Talosctl } from "./talosctl";
 
@@ -75,7 +74,7 @@ async function checkEnvironment(
 export async function runCheck(names: readonly string[], { envs = defaultEnvsDir() }: CheckOptions): Promise<void> {
   const environments = await (names.length > 0
     ? Promise.all(names.map((name) => loadEnvironment(name, envs)))
-    : loadEnvironments(envs));
+    : loadAllEnvironments(envs));
   printWarnings(environments);
   const scratch = mkdtempSync(join(tmpdir(), "clusters-check-"));
   let started: ReturnType<typeof Talosctl.start> | undefined;

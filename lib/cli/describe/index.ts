@@ -1,3 +1,4 @@
+import { replaceTokens, UNKNOWN } from "../../core/tokens";
 import { billedForWorkloads, workloadFacts } from "../../features/workloads/layout";
 import { platformNamed, type Environment } from "../../platforms";
 import type { ClusterSpec } from "../../spec/cluster";
@@ -37,5 +38,5 @@ export interface DescribeOptions {
 }
 
 export async function runDescribe(env: string, { envs }: DescribeOptions): Promise<void> {
-  print(`${describeEnvironment(await loadEnvironment(env, envs))}\n`);
+  print(`${replaceTokens(describeEnvironment(await loadEnvironment(env, envs)), UNKNOWN)}\n`);
 }

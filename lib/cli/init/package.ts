@@ -15,6 +15,7 @@ export interface PackageFile {
   readonly scripts?: Versions;
   readonly dependencies?: Versions;
   readonly devDependencies?: Versions;
+  readonly overrides?: Versions;
   readonly peerDependencies?: Versions;
   readonly peerDependenciesMeta?: object;
 }
@@ -32,10 +33,12 @@ export function ownSource(dir: string): string {
   return source.startsWith("file:") ? `file:${relative(dir, resolve(installer, source.slice(5)))}` : source;
 }
 
-const TOOLS = ["@swc/core", "@swc/jest", "@types/jest", "@types/node", "cdktf-cli", "jest", "typescript"];
+const TOOLS = ["@swc/core", "@swc/jest", "@types/jest", "@types/node", "jest", "typescript"];
+
+const TERRAIN_VERSION = "0.24.0";
 
 /** Returns the package.json of a new project, with the versions that this package is tested with. */
-export function projectPackage(source: string): PackageFile {
+export function projectPackage(source: string, terrain = false): PackageFile {
   const {
     devDependencies = {},
     peerDependencies = {},
@@ -53,7 +56,14 @@ export function projectPackage(source: string): PackageFile {
     dependencies: {
       ...filterValues(devDependencies, (_, name) => name in peerDependencies && !(name in optional)),
       "cdktf-clusters": source,
+      // Under CDKTF's name, so that this package and the providers' bindings load the same copy of it.
+      ...(terrain && { cdktf: `npm:cdktn@${TERRAIN_VERSION}` }),
     },
-    devDependencies: filterValues(devDependencies, (_, name) => TOOLS.includes(name)),
+    devDependencies: {
+      ...filterValues(devDependencies, (_, name) => TOOLS.includes(name) || (name === "cdktf-cli" && !terrain)),
+      ...(terrain && { "cdktn-cli": TERRAIN_VERSION }),
+    },
+    // The bindings ask for CDKTF's own versions, and npm would refuse another.
+    ...(terrain && { overrides: { cdktf: "$cdktf" } }),
   };
 }

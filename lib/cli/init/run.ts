@@ -10,6 +10,7 @@ import { json, TEMPLATES } from "./templates";
 export interface InitOptions {
   readonly platform: string;
   readonly package?: string;
+  readonly terrain?: boolean;
 }
 
 /** The files that `git init` or `npm install` may have left in the folder. Existing ones are kept. */
@@ -43,10 +44,12 @@ function writeAll(dir: string, files: readonly [string, string][]): void {
 /** Returns the npm command, if one is needed, that adds the missing entries to an existing package.json. */
 function packageCommands(kept: PackageFile, wanted: PackageFile): string[] {
   const installed = { ...kept.dependencies, ...kept.devDependencies };
-  const settings = (["scripts", "dependencies", "devDependencies"] as const).flatMap((section) =>
+  const settings = (["scripts", "dependencies", "devDependencies", "overrides"] as const).flatMap((section) =>
     Object.entries(wanted[section] ?? {})
-      .filter(([name]) => {
-        const present = section === "scripts" ? kept.scripts?.[name] : installed[name];
+      .filter(([name, value]) => {
+        const present = section === "scripts" || section === "overrides" ? kept[section]?.[name] : installed[name];
+        // An alias takes the place of the package of that name.
+        if (value.startsWith("npm:")) return present !== value;
         // `npm init` writes a test script that only fails.
         return present === undefined || present.includes("no test specified");
       })
@@ -62,14 +65,14 @@ function example(file: string): Record<string, string> {
   return Object.assign({ [file]: text }, ...shared.map((path) => example(posix.join(posix.dirname(file), path))));
 }
 
-export function runInit(dir: string, { platform, package: given }: InitOptions): void {
+export function runInit(dir: string, { platform, package: given, terrain }: InitOptions): void {
   // The choices are the shipped examples, as loading the platforms needs peer dependencies that may not be installed yet.
   const examples = environmentFiles(join(PACKAGE_ROOT, "envs")).map(stackNameOf);
   if (!examples.includes(platform)) throw new InputError([`--platform ${platform}: use one of ${examples.join(", ")}`]);
   const source = given ?? ownSource(resolve(dir));
   const environment = `envs/${platform}.tfvars`;
   const files = Object.entries({
-    "package.json": json(projectPackage(source)),
+    "package.json": json(projectPackage(source, terrain)),
     ...TEMPLATES,
     ...example(environment),
   });
@@ -78,7 +81,9 @@ export function runInit(dir: string, { platform, package: given }: InitOptions):
   if (inTheWay.length > 0) {
     throw new InputError(inTheWay.map((name) => `${join(dir, name)}: exists; move it, or choose another folder`));
   }
-  const fixes = present.includes("package.json") ? packageCommands(readPackage(dir), projectPackage(source)) : [];
+  const fixes = present.includes("package.json")
+    ? packageCommands(readPackage(dir), projectPackage(source, terrain))
+    : [];
   writeAll(
     dir,
     files.filter(([name]) => !present.includes(name)),
@@ -93,6 +98,6 @@ export function runInit(dir: string, { platform, package: given }: InitOptions):
   }
   const steps = [`cd ${shellWord(dir)}`, ...fixes, "npm install", "npm run synth", "npm test"];
   console.log(
-    `\nEdit ${environment}, then:\n\n${[...steps, `npx cdktf deploy ${platform}`].map((step) => `  ${step}`).join("\n")}`,
+    `\nEdit ${environment}, then:\n\n${[...steps, `npx ${terrain ? "cdktn" : "cdktf"} deploy ${platform}`].map((step) => `  ${step}`).join("\n")}`,
   );
 }

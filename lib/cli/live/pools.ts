@@ -1,3 +1,4 @@
+import type { Claim } from "../../core/claims";
 import { compareNames, sortedUnique } from "../../core/collections";
 import { InputError } from "../../core/problems";
 import { bareVersion } from "../../core/versions";

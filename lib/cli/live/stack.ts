@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { mapValues } from "../../core/collections";
 import { InputError } from "../../core/problems";
 import { shellWord } from "../../core/shell";
+import type { ProjectSettings } from "../app";
 import { readSettings } from "../files";
 import { runProgram } from "../programs";
-import type { ProjectSettings } from "../synth/app";
 
 /** The outputs that the commands read. Which of them a stack has depends on its platform. */
 export interface Outputs {

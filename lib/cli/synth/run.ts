@@ -1,13 +1,14 @@
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { defaultEnvsDir, environmentFiles, stackNameOf, VARIABLES_FILE } from "../../config/files";
+import { defaultEnvsDir, stackNameOf, VARIABLES_FILE } from "../../config/files";
 import { readOverrides, type OverrideArgument } from "../../config/overrides";
 import { filterValues, sortedUnique } from "../../core/collections";
 import { InputError } from "../../core/problems";
 import { VARIABLE_SHAPES } from "../../platforms";
+import type { ProjectSettings } from "../app";
 import { isFolder, readSettings, replaceFiles } from "../files";
-import { synthesize, type ProjectSettings } from "./app";
+import { synthesize } from "./app";
 import { diffOf, readManifest, stacksIn, staleFiles } from "./output";
 
 export interface SynthOptions {
@@ -52,12 +53,17 @@ export async function runSynth(envs: string[], args: OverrideArgument[], options
   if (existsSync(out) && !isFolder(out)) throw new InputError([`${out}: is a file; name a folder`]);
   const names = sortedUnique(envs.map((env) => nameOf(env, envsDir)));
   const overrides = await readOverrides(args, VARIABLE_SHAPES);
-  // Overrides require the names of environments, because they would not affect a stack that the app adds itself.
-  if (overrides.length > 0) requireAmong(names, environmentFiles(envsDir).map(stackNameOf), "environment");
 
   const scratch = mkdtempSync(join(tmpdir(), "clusters-synth-"));
   try {
-    const fresh = await synthesize(settings, envsDir, { names, overrides }, scratch);
+    const { outdir: fresh, environments } = await synthesize(settings, envsDir, { names, overrides }, scratch);
+    // Overrides require the names of environments, because they would not affect any other stack of the app.
+    if (overrides.length > 0)
+      requireAmong(
+        names,
+        environments.map(({ name }) => name),
+        "environment",
+      );
     const made = Object.keys(readManifest(fresh).stacks);
     requireAmong(names, made, "stack");
     const stacks = names.length > 0 ? names : made;

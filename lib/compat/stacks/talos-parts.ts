@@ -5,6 +5,7 @@ import type { AddonVariables } from "../../features/addons/variables";
 import type { CommonVariables } from "../../features/cluster/variables";
 import * as current from "../../features/talos/build";
 import type { TalosVariables } from "../../features/talos/variables";
+import { helmAccess } from "../../modules/addons/helm-provider";
 import type { AddonSequence } from "../../modules/addons/sequence";
 import type { TalosCluster } from "../../modules/talos/cluster";
 import type { TalosConfigs } from "../../modules/talos/machine-configs";
@@ -56,5 +57,5 @@ export function startAddons(
   configs: TalosConfigs,
   cluster: TalosCluster,
 ): AddonSequence {
-  return startAddonsAt(stack, v, current.helmAccess(cluster), cluster.ready, configs.props.nodes);
+  return startAddonsAt(stack, v, helmAccess(cluster), cluster.ready, configs.props.nodes);
 }

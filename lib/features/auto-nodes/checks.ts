@@ -1,3 +1,4 @@
+import type { Claim } from "../../core/claims";
 import { sortedEntries } from "../../core/collections";
 import { dnsNameRule, isExampleHost } from "../../core/names";
 import { concealed, eachEntry, given, ifSet, problem, under, warning, type Problem } from "../../core/problems";
@@ -9,7 +10,6 @@ import { certificateArnRule, platformNameRule, secretNameRule } from "../../modu
 import { nodeProviderProblems } from "../../modules/vcluster/rules/providers";
 import { providersOf, tenantProblems } from "../../modules/vcluster/rules/tenants";
 import type { AwsClusterSpec, AwsSpec } from "../../spec/cluster";
-import type { Claim } from "../../spec/environment";
 import type { AutoNodesSpec } from "./resolve";
 
 function endpointProblems({ host, certificateArn: arn }: AutoNodesSpec, { region }: AwsSpec): Problem[] {

@@ -17,7 +17,8 @@ export function addAwsProvider(stack: ClusterStack, { region, profile, accountId
   if (!alias) return;
   Aspects.of(stack).add({
     visit(block) {
-      const takesProvider = block instanceof TerraformResource || block instanceof TerraformDataSource;
+      const takesProvider =
+        TerraformResource.isTerraformResource(block) || TerraformDataSource.isTerraformDataSource(block);
       if (takesProvider && block.terraformResourceType.startsWith("aws_")) block.provider ??= provider;
     },
   });

@@ -1,5 +1,7 @@
 import { EVERYWHERE, isExampleRange } from "../../core/cidr";
+import type { Claim } from "../../core/claims";
 import { eachEntry, given, problem, under, warning, type Problem } from "../../core/problems";
+import { hasToken, isListToken, known } from "../../core/tokens";
 import { groupName, groupZoneProblems } from "../../modules/aws/rules/groups";
 import { isExampleId } from "../../modules/aws/rules/ids";
 import { addressesPerZone } from "../../modules/aws/rules/network";
@@ -7,7 +9,6 @@ import { regionOf } from "../../modules/aws/rules/regions";
 import { isPortableTag, tagProblems, type ClusterIdentity } from "../../modules/aws/rules/tags";
 import { mostPoolNodes } from "../../modules/pools/pool";
 import type { AwsClusterSpec, AwsSpec, TalosClusterSpec } from "../../spec/cluster";
-import type { Claim } from "../../spec/environment";
 import { clusterRangeProblems } from "../talos/checks";
 
 export function exampleIdAdvice(id: string | undefined): string | undefined {
@@ -39,6 +40,7 @@ function existingVpcProblems(spec: AwsClusterSpec): Problem[] {
     problem(
       [list],
       (isRequired || vpc[list].length > 0) &&
+        !isListToken(vpc[list]) &&
         vpc[list].length !== zones.length &&
         `${vpc[list].length} subnets for ${zones.length} availability_zones; list one in each zone`,
     );
@@ -76,14 +78,14 @@ function adminRangeAdvice(cidr: string): string | undefined {
 
 export function adminRangeWarnings({ adminCidrs }: AwsSpec): Problem[] {
   const nobody = "nobody may reach the cluster's APIs, not even Terraform; add the address you deploy from";
-  const advice = adminCidrs.length === 0 ? [nobody] : adminCidrs.map(adminRangeAdvice);
+  const advice = adminCidrs.length === 0 ? [nobody] : known(adminCidrs).map(adminRangeAdvice);
   return advice.flatMap((message) => warning(["aws", "adminCidrs"], message));
 }
 
 /** Validates the range of the VPC that the stack creates for Talos nodes, and that its subnets fit all the nodes. */
 export function talosVpcProblems(spec: TalosClusterSpec & AwsClusterSpec): Problem[] {
   const { vpcCidr, availabilityZones } = spec.aws;
-  if (!vpcCidr) return [];
+  if (!vpcCidr || hasToken(vpcCidr)) return [];
   const room = addressesPerZone(vpcCidr) * availabilityZones.length;
   const most = mostPoolNodes(spec.pools) + (spec.hosting.inAws ? Object.keys(spec.nodes).length : 0);
   const message = `the subnets hold ${room} nodes, and the cluster can reach ${most} in them; widen it, or have fewer nodes`;

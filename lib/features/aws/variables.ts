@@ -1,8 +1,7 @@
 import { flag, object, ruled, set, text, type VariablesOf } from "../../config/types";
-import { cidrRule } from "../../core/cidr";
 import { eachField, patternRule, type Problem } from "../../core/problems";
 import { idRule } from "../../modules/aws/rules/ids";
-import { vpcCidrRule } from "../../modules/aws/rules/network";
+import { sourceRangeRule, vpcCidrRule } from "../../modules/aws/rules/network";
 import { regionRule, zoneRule } from "../../modules/aws/rules/regions";
 
 const subnetIds = set(text(idRule("subnet")));
@@ -11,7 +10,7 @@ const existingVpc = object({
   vpc_id: text(idRule("vpc")).describe("The VPC."),
   private_subnet_ids: subnetIds.describe("One subnet in each zone, with a route to the internet."),
   public_subnet_ids: subnetIds.default([]).describe("One subnet in each zone, for a public load balancer."),
-  egress_cidrs: set(text(cidrRule()))
+  egress_cidrs: set(text(sourceRangeRule))
     .optional()
     .describe("The ranges that nodes reach the internet from. Defaults to the addresses of the VPC's NAT gateways."),
 });
@@ -30,7 +29,7 @@ export const awsVariables = {
   aws_account_id: text(patternRule(/^\d{12}$/, "write its 12 digits in quotes"))
     .optional()
     .describe("Terraform refuses to run against any other account."),
-  allowed_admin_cidrs: set(text(cidrRule()))
+  allowed_admin_cidrs: set(text(sourceRangeRule))
     .default([])
     .describe("Who may reach the cluster's APIs. Include the machine that deploys. Empty means nobody."),
   vpc_cidr: text(vpcCidrRule).optional().describe("The VPC's range, from /16 to /23. Defaults to `10.0.0.0/16`."),

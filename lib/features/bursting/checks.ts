@@ -1,8 +1,9 @@
 import { isExampleRange, overlaps } from "../../core/cidr";
+import type { Claim } from "../../core/claims";
 import { asWarnings, eachEntry, eachItem, given, problem, under, warning, type Problem } from "../../core/problems";
+import { hasToken, known } from "../../core/tokens";
 import { patchProblems } from "../../modules/talos/assembler";
 import type { AwsClusterSpec, AwsSpec } from "../../spec/cluster";
-import type { Claim } from "../../spec/environment";
 import { awsNameClaims, awsProblems, talosVpcProblems } from "../aws/checks";
 import { userDataProblems } from "../images/checks";
 import type { OnPremisesSpec } from "../on-premises/resolve";
@@ -20,7 +21,8 @@ const backsUpToAws = ({ workloads }: OnPremisesSpec): boolean => workloads.etcdB
 /** Rejects an on-premises range that overlaps the pods, the Services or the pools' VPC. `what` names the range. */
 export function siteRangeProblems(spec: OnPremisesSpec, cidr: string, what: string): Problem[] {
   const vpc = withPoolsInAws(spec)?.aws.vpcCidr;
-  const overlap = vpc && overlaps(vpc, cidr) && `${vpc} overlaps ${what} (${cidr}); give the VPC another range`;
+  const overlap =
+    vpc && !hasToken(vpc) && overlaps(vpc, cidr) && `${vpc} overlaps ${what} (${cidr}); give the VPC another range`;
   return [
     ...clusterRangeProblems(spec.talos, cidr, what),
     ...given(["existing_vpc"], problem(["aws", "vpcCidr"], overlap)),
@@ -42,7 +44,9 @@ function subnetProblems({ existingVpc: vpc }: AwsSpec): Problem[] {
 function siteCidrAdvice(cidrs: readonly string[]): string[] {
   if (cidrs.length === 0)
     return ["your nodes cannot open a tunnel to a worker; list your site's addresses, or remove this"];
-  return cidrs.filter(isExampleRange).map((cidr) => `${cidr} is an example range; replace it with your site's`);
+  return known(cidrs)
+    .filter(isExampleRange)
+    .map((cidr) => `${cidr} is an example range; replace it with your site's`);
 }
 
 function networkProblems(spec: OnPremisesSpec & AwsClusterSpec): Problem[] {

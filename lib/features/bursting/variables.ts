@@ -1,8 +1,7 @@
 import { number, object, ruled, set, text, type VariablesOf } from "../../config/types";
-import { cidrRule } from "../../core/cidr";
 import { given, problem, valueAt, type Problem } from "../../core/problems";
 import { idRule } from "../../modules/aws/rules/ids";
-import { siteRangeCountRule } from "../../modules/aws/rules/network";
+import { siteRangeCountRule, sourceRangeRule } from "../../modules/aws/rules/network";
 import { DEFAULT_ROOT_VOLUME_GIB } from "../../modules/aws/rules/volumes";
 import { awsConflicts, awsVariables } from "../aws/variables";
 import { groupSettings, poolConflicts, poolVariables } from "../pools/variables";
@@ -36,7 +35,7 @@ const regionalVariables = {
   })
     .optional()
     .describe("A VPC for the pools, instead of making one. Nothing in it is changed."),
-  site_cidrs: ruled(set(text(cidrRule())), siteRangeCountRule)
+  site_cidrs: ruled(set(text(sourceRangeRule)), siteRangeCountRule)
     .optional()
     .describe("The ranges from which your site reaches the workers in AWS, on UDP 51820. Defaults to anywhere."),
   talos_ami: amiId.optional().describe("The pools' image. Defaults to the one for their version and extensions."),

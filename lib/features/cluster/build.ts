@@ -1,10 +1,14 @@
+import { addCustomSynthesis } from "cdktf/lib/synthesize/synthesizer";
 import type { Construct } from "constructs";
+import type { Claim } from "../../core/claims";
+import { printNewWarnings } from "../../core/warnings";
 import type { ResolvedEnvironment } from "../../spec/environment";
 import { hcl } from "../../terraform/expressions";
 import { Pins } from "../../terraform/pins";
 import { Preflight, type Blocks } from "../../terraform/preflight";
 import { ClusterStack } from "../../terraform/stack";
 import { StackFiles } from "../../terraform/stack-files";
+import { listEnvironment } from "./listing";
 
 /** The version of the defaults. A cluster keeps its first one, so no new default replaces or restarts its nodes. */
 const DEFAULTS_VERSION = 2;
@@ -15,8 +19,17 @@ export class EnvironmentStack extends ClusterStack {
   private readonly pins: Pins;
 
   /** `pinned` holds the platform's variables that cannot change once deployed, with their values as text. */
-  protected constructor(scope: Construct, environment: ResolvedEnvironment, pinned: Readonly<Record<string, string>>) {
-    super(scope, environment.name, { backend: environment.backend });
+  protected constructor(
+    scope: Construct,
+    environment: ResolvedEnvironment,
+    pinned: Readonly<Record<string, string>>,
+    claims: readonly Claim[] = [],
+  ) {
+    const { name, backend, file, warnings } = environment;
+    super(scope, name, { backend, source: file, claims });
+    listEnvironment(environment);
+    // An app prints its files' warnings as it loads them, but code can define an environment anywhere.
+    if (!file) addCustomSynthesis(this, { onSynthesize: () => printNewWarnings(warnings) });
     // `StackFiles` is added even if the platform writes no files, so that a previous platform's files are removed.
     StackFiles.of(this);
     // The pins have the same Terraform address on every platform, so that a change of platform is detected too.

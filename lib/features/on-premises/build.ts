@@ -1,7 +1,10 @@
 import type { Construct } from "constructs";
 import { networkOf } from "../../core/cidr";
+import type { Claim } from "../../core/claims";
 import { mapValues, sortedUnique } from "../../core/collections";
 import type { Nodes } from "../../core/nodes";
+import { helmAccess } from "../../modules/addons/helm-provider";
+import type { AddonSequence } from "../../modules/addons/sequence";
 import { TalosCluster, type Machine } from "../../modules/talos/cluster";
 import { TalosConfigs } from "../../modules/talos/machine-configs";
 import type { TalosPlatform } from "../../modules/talos/schematic";
@@ -10,7 +13,7 @@ import { NodeFacts } from "../../terraform/node-facts";
 import { addBurstPools, burstPins, type BurstParts } from "../bursting/build";
 import { EnvironmentStack } from "../cluster/build";
 import { guardPools } from "../pools/guards";
-import { addPodCheck, addTalosOutputs, helmAccess, startAddons, talosConfigProps, talosPins } from "../talos/build";
+import { addPodCheck, addTalosOutputs, startAddons, talosConfigProps, talosPins } from "../talos/build";
 import { addConfigsTarget, guardControlPlanes, skipKubernetesApi } from "../talos/guards";
 import { configuredNodes } from "../talos/machines";
 import { installWorkloads, readyForAddons } from "../workloads/build";
@@ -24,6 +27,8 @@ export abstract class OnPremisesStack extends EnvironmentStack {
   readonly configs: TalosConfigs;
   /** The pools in AWS, if there are any. */
   burst?: BurstParts;
+  /** The sequence of add-ons, which `formCluster` starts. One that is added to it is installed after the built-in ones. */
+  addons!: AddonSequence;
   /** The environment, `project` and `tags`, which are written as notes because these platforms lack key-value tags. */
   protected readonly notes: Readonly<Record<string, string>>;
   private readonly spec: OnPremisesSpec;
@@ -33,12 +38,13 @@ export abstract class OnPremisesStack extends EnvironmentStack {
     environment: ResolvedEnvironment<string, unknown, OnPremisesSpec>,
     platform: TalosPlatform,
     private readonly nodes: Nodes<OnPremisesNode>,
+    claims?: readonly Claim[],
   ) {
     const { spec } = environment;
     const { identity, talos, lan, endpointHost } = spec;
     // With neither a VIP nor a DNS name, the address of the single control plane is pinned instead.
     const vip = lan.vip ?? (talos.clusterEndpointHost ? "unset" : `unset, with the API at ${endpointHost}`);
-    super(scope, environment, { ...talosPins(talos), vip, ...burstPins(spec) });
+    super(scope, environment, { ...talosPins(talos), vip, ...burstPins(spec) }, claims);
     this.spec = spec;
     guardControlPlanes(this, spec);
     guardPools(this, spec);
@@ -78,7 +84,7 @@ export abstract class OnPremisesStack extends EnvironmentStack {
       dependsOn: cluster.install && [cluster.install.resource],
     });
     addConfigsTarget(this, cluster, [facts]);
-    const addons = startAddons(this, spec, helmAccess(cluster), readyForAddons(this, spec, cluster));
+    const addons = (this.addons = startAddons(this, spec, helmAccess(cluster), readyForAddons(this, spec, cluster)));
     addPodCheck(this, spec, addons);
     const addresses = Object.values(this.nodes).flatMap(({ address, management }) => [
       address,

@@ -1,8 +1,8 @@
-import { HelmProvider, type HelmProviderKubernetes } from "@cdktf/provider-helm/lib/provider";
+import type { HelmProviderKubernetes } from "@cdktf/provider-helm/lib/provider";
 import { TerraformVariable, type ITerraformDependable } from "cdktf";
 import type { Construct } from "constructs";
 import { namesWithRole, type NodeRole, type Nodes } from "../../core/nodes";
-import { PROVIDER_VERSIONS } from "../../core/versions";
+import { addHelmProvider } from "../../modules/addons/helm-provider";
 import { PodCheck } from "../../modules/addons/pod-check";
 import { AddonSequence } from "../../modules/addons/sequence";
 import type { TalosCluster } from "../../modules/talos/cluster";
@@ -58,10 +58,6 @@ export function talosConfigProps(
   };
 }
 
-export function helmAccess({ access: { caCertificate, ...access } }: TalosCluster): HelmProviderKubernetes {
-  return { ...access, clusterCaCertificate: caCertificate };
-}
-
 /** Connects Helm to the cluster once it is `ready`, installs the CNI, and returns the sequence for later add-ons. */
 export function startAddons(
   stack: ClusterStack,
@@ -69,7 +65,7 @@ export function startAddons(
   kubernetes: HelmProviderKubernetes,
   ready: ITerraformDependable,
 ): AddonSequence {
-  stack.constrain(new HelmProvider(stack, "helm", { kubernetes }), PROVIDER_VERSIONS.helm);
+  addHelmProvider(stack, kubernetes);
   const sequence = new AddonSequence(spec.addons, [ready]);
   installAddons(spec, { scope: stack, sequence }, "network");
   if (spec.talos.cni === "none") sequence.stopWaiting();

@@ -1,7 +1,9 @@
 import type { ITerraformDependable } from "cdktf";
+import type { Construct } from "constructs";
 import { mapValues } from "../../core/collections";
 import type { KubernetesAccess } from "../../core/kubernetes";
-import type { WorkloadIdentity } from "../../modules/aws/service-account-role";
+import { InputError, valueAt } from "../../core/problems";
+import { ServiceAccountRole, type WorkloadIdentity } from "../../modules/aws/service-account-role";
 import { ApiSettingsWait } from "../../modules/talos/api-wait";
 import type { TalosCluster } from "../../modules/talos/cluster";
 import { Applications } from "../../modules/workloads/applications";
@@ -14,6 +16,8 @@ import type { ClusterSpec } from "../../spec/cluster";
 import type { ClusterStack } from "../../terraform/stack";
 import { installAddons, type AddonHost } from "../addons/build";
 import { addBackups } from "./backups";
+
+const SERVICE_ACCOUNTS = "service_account";
 
 /** What a stack provides to its workloads. */
 export interface WorkloadHost extends AddonHost {
@@ -47,10 +51,10 @@ function addServiceAccounts(
   spec: ClusterSpec,
   { identity, sequence }: WorkloadHost,
   dependsOn: readonly ITerraformDependable[],
-): readonly ITerraformDependable[] {
+): ServiceAccounts | undefined {
   const { serviceAccounts: accounts } = spec.workloads;
-  if (!identity || !spec.aws || Object.keys(accounts).length === 0) return [];
-  const { roles, ready } = new ServiceAccounts(stack, "service_account", {
+  if (!identity || !spec.aws || Object.keys(accounts).length === 0) return undefined;
+  const made = new ServiceAccounts(stack, SERVICE_ACCOUNTS, {
     ...spec.identity,
     region: spec.aws.region,
     identity,
@@ -59,13 +63,20 @@ function addServiceAccounts(
     wait: sequence.waits,
     dependsOn,
   });
-  const arns = mapValues(roles, (role) => role.resource.arn);
+  const arns = mapValues(made.roles, (role) => role.resource.arn);
   stack.output("service_account_role_arns", "Each service account's role, by namespace and name", arns);
-  return ready;
+  return made;
 }
 
-/** Installs the last add-ons, then what the workloads rely on, and then the user's charts and manifests. */
-export function installWorkloads(stack: ClusterStack, spec: ClusterSpec, host: WorkloadHost): void {
+/**
+ * Installs the last add-ons, then what the workloads rely on, and then the user's charts and manifests. Returns what
+ * stands for the add-ons alone.
+ */
+export function installWorkloads(
+  stack: ClusterStack,
+  spec: ClusterSpec,
+  host: WorkloadHost,
+): readonly ITerraformDependable[] {
   const { workloads } = spec;
   const { sequence, api, identity, pools = [] } = host;
   installAddons(spec, host, "services");
@@ -86,11 +97,26 @@ export function installWorkloads(stack: ClusterStack, spec: ClusterSpec, host: W
       ? [new Namespaces(stack, "namespaces", { namespaces, dependsOn }).release]
       : dependsOn;
   const accounts = addServiceAccounts(stack, spec, host, placed);
-  if (Object.keys({ ...workloads.charts, ...workloads.manifests }).length === 0) return;
-  new Applications(stack, "own", {
-    ...workloads,
-    createNamespaces: false,
-    wait: sequence.waits,
-    dependsOn: [...placed, ...accounts, ...pools, ...(addresses ? [addresses.objects.release] : [])],
-  });
+  // A chart that a program adds needs what the file's own charts need, and may need those too.
+  const provided = [...placed, ...(accounts?.ready ?? []), ...pools, ...(addresses ? [addresses.objects.release] : [])];
+  sequence.waitFor(provided.filter((each) => !dependsOn.includes(each)));
+  if (Object.keys({ ...workloads.charts, ...workloads.manifests }).length > 0) {
+    const { charts, manifests } = new Applications(stack, "own", {
+      ...workloads,
+      createNamespaces: false,
+      wait: sequence.waits,
+      dependsOn: provided,
+    });
+    sequence.waitFor([...Object.values(charts), ...Object.values(manifests)].map(({ release }) => release));
+  }
+  return dependsOn;
+}
+
+/** Returns the role of one of a stack's `service_accounts`. */
+export function serviceAccountRole(stack: Construct, key: string): ServiceAccountRole {
+  const accounts = stack.node.tryFindChild(SERVICE_ACCOUNTS);
+  const role = accounts instanceof ServiceAccounts ? valueAt(accounts.roles, [key]) : undefined;
+  if (role instanceof ServiceAccountRole) return role;
+  const fix = `add ${JSON.stringify(key)} = {} to service_accounts, written as namespace/name`;
+  throw new InputError([`${stack.node.path}: has no service account ${JSON.stringify(key)}; ${fix}`]);
 }

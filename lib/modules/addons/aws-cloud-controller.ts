@@ -2,6 +2,7 @@ import type { Construct } from "constructs";
 import { problem, valueAt, type Problem } from "../../core/problems";
 import { kubernetesImages } from "../../core/versions";
 import type { ClusterSpec } from "../../spec/cluster";
+import { checkProps } from "../../terraform/props";
 import { cloudControllerStatements } from "../aws/policies/cloud-controller";
 import { remoteCloudControllerStatements } from "../aws/policies/remote";
 import { AWS_KEY_VARIABLES, NO_METADATA, type AwsKeySecret } from "./aws-key";
@@ -36,6 +37,7 @@ function commonValues({ clusterName, kubernetesVersion }: AwsCloudControllerProp
 /** Sets each node's provider ID, zone and addresses, and deletes the Node of a terminated instance. */
 export class AwsCloudController extends HelmChart {
   constructor(scope: Construct, id: string, props: AwsCloudControllerProps) {
+    checkProps({ scope, id }, props, [], ["kubernetesVersion"]);
     // The chart runs on the control planes by default. Its template reads `hostNetworking`, which values.yaml omits.
     super(scope, id, { ...props, chart: CHART, values: [{ ...commonValues(props), hostNetworking: true }] });
   }
@@ -65,6 +67,7 @@ function cloudConfig({ region, vpcId, clusterName }: RemoteCloudControllerProps)
  */
 export class RemoteCloudController extends HelmChart {
   constructor(scope: Construct, id: string, props: RemoteCloudControllerProps) {
+    checkProps({ scope, id }, props, [], ["kubernetesVersion"]);
     const { key, policy, dependsOn = [] } = props;
     const fieldRef = { fieldPath: `metadata.annotations['${CONFIG.annotation}']` };
     const values = {

@@ -1,9 +1,15 @@
 import { Release } from "@cdktf/provider-helm/lib/release";
 import { Construct } from "constructs";
 import { sortedEntries } from "../../core/collections";
+import { dnsLabelRule } from "../../core/names";
+import { ifSet } from "../../core/problems";
 import { toYaml } from "../../core/yaml";
+import { dependenciesOf } from "../../terraform/across-stacks";
 import { hcl, literal } from "../../terraform/expressions";
 import type { Dependent } from "../../terraform/meta-arguments";
+import { checkProps } from "../../terraform/props";
+import { releaseNameRule } from "./chart-rules";
+
 /** A user's changes to one add-on. */
 export interface AddonOverrides {
   /**
@@ -38,12 +44,14 @@ export interface Chart {
 
 export interface HelmChartProps extends AddonProps {
   readonly chart: Chart;
-  /** The values files, where a later file takes precedence. The user's overrides are applied last. */
-  readonly values: readonly object[];
+  /** The values files, where a later file takes precedence. The user's overrides are applied last. @default none */
+  readonly values?: readonly object[];
   /** @default the chart's name */
   readonly releaseName?: string;
   /** @default kube-system, which Talos exempts from Pod Security */
   readonly namespace?: string;
+  /** Whether to create a missing namespace. Helm never deletes a namespace created this way. @default false */
+  readonly createNamespace?: boolean;
   /** @default false */
   readonly skipCrds?: boolean;
   /** Tokens for text that must not appear in a plan, each by its dotted path in the values. @default none */
@@ -58,7 +66,16 @@ export class HelmChart extends Construct {
 
   constructor(scope: Construct, id: string, props: HelmChartProps) {
     super(scope, id);
-    const { chart, values, overrides = {}, wait = true, dependsOn } = props;
+    const { chart, values = [], overrides = {}, wait = true, dependsOn } = props;
+    checkProps(
+      this,
+      props,
+      [
+        ...ifSet(["releaseName"], props.releaseName, releaseNameRule),
+        ...ifSet(["namespace"], props.namespace, dnsLabelRule),
+      ],
+      ["values.[]", "overrides.values.[]"],
+    );
     const setSensitive = sortedEntries(props.sensitiveValues ?? {}).map(([name, value]) => ({
       name,
       type: "string",
@@ -73,13 +90,14 @@ export class HelmChart extends Construct {
       version: literal(overrides.version ?? chart.version),
       values: literal([...values, ...(overrides.values ? [overrides.values] : [])].map(toYaml)),
       setSensitive: setSensitive.length > 0 ? setSensitive : undefined,
+      createNamespace: props.createNamespace,
       skipCrds: props.skipCrds,
       wait,
       timeout: props.timeoutSeconds ?? 600,
       maxHistory: 10,
       // Terraform adopts a release that an interrupted run left behind, instead of failing.
       upgradeInstall: true,
-      dependsOn: dependsOn && [...dependsOn],
+      dependsOn: dependenciesOf(this, dependsOn),
     });
   }
 }

@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { mapValues, sortedUnique } from "../../core/collections";
 import { kubernetesImages } from "../../core/versions";
 import { toYaml } from "../../core/yaml";
+import { checkProps } from "../../terraform/props";
 import { clusterAutoscalerStatements } from "../aws/policies/cluster-autoscaler";
 import type { PolicyScope, Statement } from "../aws/policies/document";
 import { nodeTemplateTags } from "../aws/rules/groups";
@@ -28,7 +29,7 @@ export interface ClusterAutoscalerProps extends ControllerProps {
    * node settings change.
    * @default it knows only their groups' tags
    */
-  readonly pools?: Pools;
+  readonly pools?: Readonly<Record<string, WorkerPool>>;
   /**
    * The access key for control planes outside AWS. The autoscaler ignores their Nodes, which have no provider ID, but
    * counts their free capacity when it shrinks a pool.
@@ -69,6 +70,7 @@ function hashOf(pools: Pools): string {
 /** Cluster Autoscaler for a cluster's Auto Scaling groups. It runs on fixed nodes, so every pool may be empty. */
 export class ClusterAutoscaler extends HelmChart {
   constructor(scope: Construct, id: string, props: ClusterAutoscalerProps) {
+    checkProps({ scope, id }, props, [], ["kubernetesVersion"]);
     const { identity, key, pools = {}, dependsOn = [] } = props;
     const startupTaints = Object.values(pools).flatMap((pool) => pool.startupTaints ?? []);
     const values = {

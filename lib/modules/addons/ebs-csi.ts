@@ -1,6 +1,7 @@
 import type { Construct } from "constructs";
 import { problem } from "../../core/problems";
 import type { ClusterSpec } from "../../spec/cluster";
+import { checkProps } from "../../terraform/props";
 import { ebsCsiStatements } from "../aws/policies/ebs-csi";
 import { POOL_LABEL } from "../pools/pool";
 import { awsCloudController } from "./aws-cloud-controller";
@@ -65,6 +66,7 @@ const ON_POOLS = {
 /** The EBS CSI driver on Talos, with the StorageClass `gp3`. It needs the AWS cloud controller. */
 export class EbsCsiDriver extends HelmChart {
   constructor(scope: Construct, id: string, props: EbsCsiDriverProps) {
+    checkProps({ scope, id }, props, [], ["poolZones.#"]);
     const { clusterName, region, key, dependsOn = [] } = props;
     const values = {
       controller: {

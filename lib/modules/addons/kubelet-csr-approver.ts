@@ -1,6 +1,7 @@
 import type { Construct } from "constructs";
 import { EVERYWHERE, hostOf, networkOf, without } from "../../core/cidr";
 import type { ClusterSpec } from "../../spec/cluster";
+import { checkProps } from "../../terraform/props";
 import { HelmChart, type AddonProps, type Chart } from "./chart";
 import type { AddonDefinition } from "./definition";
 import { ON_CONTROL_PLANES, replicasFor } from "./pods";
@@ -30,6 +31,7 @@ const PUBLIC_NAME = String.raw`ec2(-\d+){4}\.[a-z0-9.-]+\.amazonaws\.com(\.cn)?`
  */
 export class KubeletCsrApprover extends HelmChart {
   constructor(scope: Construct, id: string, props: KubeletCsrApproverProps) {
+    checkProps({ scope, id }, props, [], ["ranges.#"]);
     const { nodeNames = [], ranges, ec2 } = props;
     const names = [...nodeNames, ...(ec2 ? [PRIVATE_NAME] : []), ...(ec2 === "public" ? [PUBLIC_NAME] : [])];
     const values = {

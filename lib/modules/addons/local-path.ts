@@ -2,6 +2,7 @@ import type { Construct } from "constructs";
 import { filterValues } from "../../core/collections";
 import { given, problem } from "../../core/problems";
 import type { ClusterSpec } from "../../spec/cluster";
+import { checkProps } from "../../terraform/props";
 import { HelmChart, type AddonProps, type Chart } from "./chart";
 import type { AddonDefinition } from "./definition";
 import { ON_CONTROL_PLANES, RESTRICTED_CONTAINER, RESTRICTED_POD } from "./pods";
@@ -20,6 +21,7 @@ export interface LocalPathProvisionerProps extends AddonProps {
 /** The default StorageClass `local-path`, whose volumes are folders on the nodes' data disks. */
 export class LocalPathProvisioner extends HelmChart {
   constructor(scope: Construct, id: string, props: LocalPathProvisionerProps) {
+    checkProps({ scope, id }, props, [], ["nodeNames.#"]);
     const { nodeNames } = props;
     const values = {
       ...ON_CONTROL_PLANES,

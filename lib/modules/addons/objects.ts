@@ -6,6 +6,7 @@ import { sortedEntries } from "../../core/collections";
 import { dnsLabelRule, shorten } from "../../core/names";
 import { eachField, patternRule, problem } from "../../core/problems";
 import { toYaml } from "../../core/yaml";
+import { dependenciesOf } from "../../terraform/across-stacks";
 import { hcl, literal } from "../../terraform/expressions";
 import type { Condition, Dependent } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
@@ -106,7 +107,7 @@ export class KubernetesObjects extends Construct {
       timeout: props.timeoutSeconds ?? 600,
       maxHistory: 10,
       upgradeInstall: true,
-      dependsOn: dependsOn && [...dependsOn],
+      dependsOn: dependenciesOf(this, dependsOn),
       lifecycle: preconditions.length > 0 ? { precondition: [...preconditions] } : undefined,
     });
 

@@ -1,6 +1,7 @@
 import type { ITerraformDependable } from "cdktf";
+import type { Construct } from "constructs";
 import type { Dependent } from "../../terraform/meta-arguments";
-import type { AddonOverrides, AddonProps, HelmChart } from "./chart";
+import { HelmChart, type AddonOverrides, type AddonProps, type HelmChartProps } from "./chart";
 
 export type AddonSettings = Readonly<Partial<Record<string, AddonOverrides>>>;
 
@@ -52,6 +53,15 @@ export class AddonSequence {
     if (this.waiting) this.previous = [install({ dependsOn: this.previous })];
   }
 
+  /** Installs a chart of your own after all add-ons so far, and returns it. `scope` needs a Helm provider. */
+  addChart(scope: Construct, id: string, props: HelmChartProps): HelmChart {
+    const { wait = this.waiting, dependsOn = [] } = props;
+    const chart = new HelmChart(scope, id, { ...props, wait, dependsOn: [...this.previous, ...dependsOn] });
+    this.previous = [chart.release];
+    return chart;
+  }
+
+  /** Installs the add-on that `install` builds after all add-ons so far and `needs`, unless `name` is not enabled. */
   add(
     name: string,
     install: (props: AddonProps) => HelmChart,

@@ -74,13 +74,18 @@ export class TalosImages extends Construct {
     private readonly props: TalosImagesProps,
   ) {
     super(scope, id);
-    checkProps(this, props, [
-      ...problem(["talosVersion"], talosVersionRule(props.talosVersion)),
-      ...problem(["region"], regionRule(props.region)),
-      ...problem(["amiId"], props.amiId && idRule("ami")(props.amiId)),
-      ...eachItem(["extensions"], props.extensions, extensionRule),
-      ...eachItem(["kernelArgs"], props.kernelArgs, kernelArgRule),
-    ]);
+    checkProps(
+      this,
+      props,
+      [
+        ...problem(["talosVersion"], talosVersionRule(props.talosVersion)),
+        ...problem(["region"], regionRule(props.region)),
+        ...problem(["amiId"], props.amiId && idRule("ami")(props.amiId)),
+        ...eachItem(["extensions"], props.extensions, extensionRule),
+        ...eachItem(["kernelArgs"], props.kernelArgs, kernelArgRule),
+      ],
+      ["extensions", "kernelArgs", "talosVersion"],
+    );
     this.amiId = props.amiId;
   }
 

@@ -5,10 +5,11 @@ import { Construct } from "constructs";
 import { filterValues, mapValues, sortedEntries } from "../../core/collections";
 import { SMALLEST_NODE } from "../../core/nodes";
 import { eachItem, problem, under, type Problem } from "../../core/problems";
+import { dependenciesOf } from "../../terraform/across-stacks";
 import { hcl, literal } from "../../terraform/expressions";
 import type { Condition, Dependent } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
-import { podLimit, type WorkerPool } from "../pools/pool";
+import { podLimit, POOL_AT_SYNTH, type WorkerPool } from "../pools/pool";
 import { extensionRule } from "../talos/schematic";
 import { allocatableOf, asQuantities } from "./allocatable";
 import type { TalosImages } from "./ami";
@@ -81,10 +82,15 @@ export class Asg extends Construct {
     private readonly props: AsgProps,
   ) {
     super(scope, id);
-    checkProps(this, props, [
-      ...identityProblems(props),
-      ...Object.entries(props.pools).flatMap(([name, pool]) => poolProblems(props, name, pool)),
-    ]);
+    checkProps(
+      this,
+      props,
+      [
+        ...identityProblems(props),
+        ...Object.entries(props.pools).flatMap(([name, pool]) => poolProblems(props, name, pool)),
+      ],
+      [...POOL_AT_SYNTH, "instanceTypes.#"].map((path) => `pools.*.${path}`),
+    );
     this.pools = mapValues(props.pools, (pool, name) => {
       const poolScope = new Construct(this, name);
       const subnets = filterValues(
@@ -157,7 +163,7 @@ export class Asg extends Construct {
         { resourceType: "volume", tags },
       ],
       tags,
-      dependsOn: props.dependsOn && [...props.dependsOn],
+      dependsOn: dependenciesOf(this, props.dependsOn),
       lifecycle: {
         precondition: [...poolConditions(facts, launch, pool, zones), config.fits, ...(pool.preconditions ?? [])],
       },
@@ -187,7 +193,7 @@ export class Asg extends Construct {
       ...launchSettings(pool, template),
       // Instances get their tags from the launch template, at launch.
       tag: sortedEntries(literal(tags)).map(([key, value]) => ({ key, value, propagateAtLaunch: false })),
-      dependsOn: props.network.ready && [props.network.ready],
+      dependsOn: dependenciesOf(this, props.network.ready && [props.network.ready]),
     });
   }
 }

@@ -3,6 +3,7 @@ import { S3BucketLifecycleConfiguration } from "@cdktf/provider-aws/lib/s3-bucke
 import type { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { problem } from "../../core/problems";
+import { exported } from "../../terraform/across-stacks";
 import { hcl } from "../../terraform/expressions";
 import { checkProps } from "../../terraform/props";
 import type { Protected } from "../../terraform/protection";
@@ -57,11 +58,16 @@ export class BackupBucket extends Construct {
   constructor(scope: Construct, id: string, props: BackupBucketProps) {
     super(scope, id);
     const { region, retentionDays = DEFAULT_RETENTION_DAYS, protection } = props;
-    checkProps(this, props, [
-      ...identityProblems(props),
-      ...problem(["region"], regionRule(region)),
-      ...problem(["retentionDays"], retentionRule(retentionDays)),
-    ]);
+    checkProps(
+      this,
+      props,
+      [
+        ...identityProblems(props),
+        ...problem(["region"], regionRule(region)),
+        ...problem(["retentionDays"], retentionRule(retentionDays)),
+      ],
+      ["clusterName"],
+    );
     const name = backupStackName(props.clusterName);
     this.stack = new CloudformationStack(this, "Resource", {
       name,
@@ -70,7 +76,8 @@ export class BackupBucket extends Construct {
       lifecycle: { preventDestroy: protection?.enabled ?? true },
     });
     // An output of the stack would be unknown in every plan that changes a tag.
-    this.name = `${name}-${hcl`substr(split("/", ${this.stack}.id)[2], 0, ${BACKUP_BUCKET_SUFFIX_LENGTH})`}`;
+    const suffix = hcl`substr(split("/", ${this.stack}.id)[2], 0, ${BACKUP_BUCKET_SUFFIX_LENGTH})`;
+    this.name = `${name}-${exported(this, "suffix", suffix)}`;
     this.ready = new S3BucketLifecycleConfiguration(this, "retention", {
       bucket: this.name,
       rule: [

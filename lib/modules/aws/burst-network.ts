@@ -10,17 +10,19 @@ import { VpcSecurityGroupEgressRule } from "@cdktf/provider-aws/lib/vpc-security
 import { VpcSecurityGroupIngressRule } from "@cdktf/provider-aws/lib/vpc-security-group-ingress-rule";
 import type { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
-import { cidrRule, EVERYWHERE } from "../../core/cidr";
+import { EVERYWHERE } from "../../core/cidr";
 import { fromKeys, sortedUnique } from "../../core/collections";
 import { byRole, type ByRole } from "../../core/nodes";
 import { eachItem, problem } from "../../core/problems";
 import { checkProps } from "../../terraform/props";
 import { TerraformData } from "../../terraform/providers/terraform-data";
 import { KUBESPAN_PORT } from "../talos/kubespan";
+import { Connections } from "./connections";
 import { ec2Tags } from "./identity";
-import { vpcFor, vpcProblems, type NodeNetwork, type VpcProps } from "./network";
+import { inZones, vpcFor, vpcProblems, type NodeNetwork, type VpcProps } from "./network";
+import { rangesOf, ruleForEach, vpcLifecycle } from "./ranges";
 import { resourceName } from "./rules/ids";
-import { DEFAULT_VPC_CIDR, siteRangeCountRule, zoneRanges } from "./rules/network";
+import { DEFAULT_VPC_CIDR, siteRangeCountRule, sourceRangeRule } from "./rules/network";
 
 export interface BurstNetworkProps extends Omit<VpcProps, "singleNatGateway"> {
   /**
@@ -54,6 +56,8 @@ export class BurstNetwork extends Construct implements NodeNetwork {
   /** Nodes are named by instance ID, because an IP address can be reused while its old Node still exists. */
   readonly namesNodesById = true;
   readonly ready: ITerraformDependable;
+  /** Opens ports between the workers and other security groups. */
+  readonly connections: Connections;
   private readonly paths: ITerraformDependable[] = [];
 
   constructor(
@@ -63,14 +67,25 @@ export class BurstNetwork extends Construct implements NodeNetwork {
   ) {
     super(scope, id);
     const { siteCidrs = [EVERYWHERE] } = props;
-    checkProps(this, props, [
-      ...vpcProblems(props),
-      ...eachItem(["siteCidrs"], siteCidrs, cidrRule()),
-      ...problem(["siteCidrs"], siteRangeCountRule(siteCidrs)),
-    ]);
-    if (!props.existingVpc) {
+    checkProps(
+      this,
+      props,
+      [
+        ...vpcProblems(props),
+        ...eachItem(["siteCidrs"], siteCidrs, sourceRangeRule),
+        ...problem(["siteCidrs"], siteRangeCountRule(siteCidrs)),
+      ],
+      ["availabilityZones"],
+    );
+    if (!props.existingVpc && !props.sharedVpc) {
       const [cidrBlock, tags] = [props.vpcCidr ?? DEFAULT_VPC_CIDR, ec2Tags(props, "vpc")];
-      this.vpc = new Vpc(this, "vpc", { cidrBlock, enableDnsHostnames: true, enableDnsSupport: true, tags });
+      this.vpc = new Vpc(this, "vpc", {
+        cidrBlock,
+        enableDnsHostnames: true,
+        enableDnsSupport: true,
+        tags,
+        lifecycle: vpcLifecycle(cidrBlock),
+      });
     }
     const layout = this.vpc ? this.layOut(this.vpc) : this.existing();
     this.vpcId = layout.vpcId;
@@ -84,14 +99,16 @@ export class BurstNetwork extends Construct implements NodeNetwork {
       tags: ec2Tags(props, "worker"),
     });
     this.securityGroupIds = byRole(() => this.securityGroup.id);
+    this.connections = new Connections(this, props.clusterName, { worker: this.securityGroup.id });
     this.addRules(sortedUnique(siteCidrs));
     this.ready = new TerraformData(this, "ready", {}, { dependsOn: this.paths });
   }
 
   private existing(): Layout {
-    const { vpcId, publicSubnetIds, privateSubnetIds } = vpcFor(this, this.props);
+    const { vpcId, publicSubnetIds, privateSubnetIds, routing } = vpcFor(this, this.props);
+    this.paths.push(...routing);
     const isPublic = Object.keys(publicSubnetIds).length > 0;
-    return { vpcId, subnetIds: isPublic ? publicSubnetIds : privateSubnetIds, isPublic };
+    return { vpcId, subnetIds: inZones(isPublic ? publicSubnetIds : privateSubnetIds, this.props), isPublic };
   }
 
   private layOut({ id: vpcId }: Vpc): Layout {
@@ -105,7 +122,7 @@ export class BurstNetwork extends Construct implements NodeNetwork {
         vpcId,
         availabilityZone: zone,
         // The subnet is public, but takes the zone's larger private range, which is sized for nodes.
-        cidrBlock: zoneRanges(props.vpcCidr ?? DEFAULT_VPC_CIDR, zone).private,
+        cidrBlock: rangesOf(props.vpcCidr ?? DEFAULT_VPC_CIDR, zone).private,
         tags: ec2Tags(props, `public-${zone}`),
       });
       this.paths.push(new RouteTableAssociation(this, `routes_${zone}`, { routeTableId, subnetId: subnet.id }));
@@ -119,9 +136,10 @@ export class BurstNetwork extends Construct implements NodeNetwork {
     const securityGroupId = this.securityGroup.id;
     const everything = { securityGroupId, ipProtocol: "-1" };
     this.paths.push(
-      ...siteCidrs.map(
-        (cidr) =>
-          new VpcSecurityGroupIngressRule(this, `kubespan_from_${cidr.replace(/\W/g, "-")}`, {
+      ...ruleForEach(
+        siteCidrs,
+        (cidr, name) =>
+          new VpcSecurityGroupIngressRule(this, `kubespan_from_${name}`, {
             securityGroupId,
             description: `KubeSpan from ${cidr}`,
             ipProtocol: "udp",

@@ -4,6 +4,7 @@ import { Construct } from "constructs";
 import { mapValues, sortedUnique } from "../../core/collections";
 import { nodeNameProblems, SMALLEST_NODE, type ByRole, type NodeRole, type Nodes } from "../../core/nodes";
 import { problem, under } from "../../core/problems";
+import { dependenciesOf, exported } from "../../terraform/across-stacks";
 import { hcl, literal } from "../../terraform/expressions";
 import { Guard, NameGuard } from "../../terraform/guard";
 import { EACH_KEY, forEach, type Dependent } from "../../terraform/meta-arguments";
@@ -59,18 +60,23 @@ export class Compute extends Construct {
     super(scope, id);
     const { clusterName, nodes, network, images, machineConfigs, protection } = props;
     const zones = sortedUnique(Object.keys(network.privateSubnetIds));
-    checkProps(this, props, [
-      ...identityProblems(props),
-      ...problem(["network"], zones.length === 0 && "has no private subnet; give it one"),
-      ...under(["nodes"], nodeNameProblems(nodes)),
-      ...Object.entries(nodes).flatMap(([name, node]) => [
-        ...under(["nodes", name], awsNodeProblems(node, zones, images.isOwn())),
-        ...problem(
-          ["machineConfigs"],
-          machineConfigs && !(name in machineConfigs) && `has no entry for ${name}; add one`,
-        ),
-      ]),
-    ]);
+    checkProps(
+      this,
+      props,
+      () => [
+        ...identityProblems(props),
+        ...problem(["network"], zones.length === 0 && "has no private subnet; give it one"),
+        ...under(["nodes"], nodeNameProblems(nodes)),
+        ...Object.entries(nodes).flatMap(([name, node]) => [
+          ...under(["nodes", name], awsNodeProblems(node, zones, images.isOwn())),
+          ...problem(
+            ["machineConfigs"],
+            machineConfigs && !(name in machineConfigs) && `has no entry for ${name}; add one`,
+          ),
+        ]),
+      ],
+      ["nodes.*.role", "protection"],
+    );
 
     const placement = rememberPlacement(this, nodes, zones);
     const sizes = mapValues(nodes, (node) => node.rootVolumeSizeGiB ?? DEFAULT_ROOT_VOLUME_GIB);
@@ -95,9 +101,9 @@ export class Compute extends Construct {
     );
     this.nodes = mapValues(nodes, (node, name) => ({
       role: node.role,
-      instanceId: hcl`${this.instances}[${name}].id`,
-      privateIp: hcl`${this.instances}[${name}].private_ip`,
-      availabilityZone: hcl`${placement}[${name}].input.zone`,
+      instanceId: exported(this, `${name}_id`, hcl`${this.instances}[${name}].id`),
+      privateIp: exported(this, `${name}_address`, hcl`${this.instances}[${name}].private_ip`),
+      availabilityZone: exported(this, `${name}_zone`, hcl`${placement}[${name}].input.zone`),
       amiId: imageOf(node).id,
     }));
     const ids = mapValues(this.nodes, (node) => node.instanceId);
@@ -144,7 +150,11 @@ export class Compute extends Construct {
         Schedule: hcl`each.value.schedule`,
         ...ec2Tags(props, EACH_KEY, { NodeType: role, KubernetesCluster: props.clusterName }),
       },
-      dependsOn: [...checks, ...(network.ready ? [network.ready] : []), ...(props.dependsOn ?? [])],
+      dependsOn: dependenciesOf(this, [
+        ...checks,
+        ...(network.ready ? [network.ready] : []),
+        ...(props.dependsOn ?? []),
+      ]),
       lifecycle: {
         // A new image would replace the node, and new user data would restart it to no effect.
         ignoreChanges: ["ami", "user_data", "user_data_base64"],

@@ -38,13 +38,18 @@ export class Ebs extends Construct {
 
   constructor(scope: Construct, id: string, props: EbsProps) {
     super(scope, id);
-    checkProps(this, props, [
-      ...identityProblems(props),
-      ...under(["volumes"], nodeNameProblems(props.volumes)),
-      ...Object.entries(props.volumes).flatMap(([name, { sizeGiB }]) =>
-        problem(["volumes", name, "sizeGiB"], dataVolumeRule(sizeGiB)),
-      ),
-    ]);
+    checkProps(
+      this,
+      props,
+      [
+        ...identityProblems(props),
+        ...under(["volumes"], nodeNameProblems(props.volumes)),
+        ...Object.entries(props.volumes).flatMap(([name, { sizeGiB }]) =>
+          problem(["volumes", name, "sizeGiB"], dataVolumeRule(sizeGiB)),
+        ),
+      ],
+      ["volumes.#", "protection"],
+    );
     const volumes = filterValues(props.volumes, ({ sizeGiB }) => sizeGiB !== 0);
     const { clusterName, protection } = props;
     const names = Object.keys(volumes).map(dataVolumeName);

@@ -7,6 +7,7 @@ import { TerraformLocal } from "cdktf";
 import { Construct } from "constructs";
 import { prefixLength } from "../../core/cidr";
 import { fromKeys } from "../../core/collections";
+import { exported } from "../../terraform/across-stacks";
 import { PlanWarning } from "../../terraform/blocks";
 import { hcl } from "../../terraform/expressions";
 import { condition, EACH_KEY, forEach } from "../../terraform/meta-arguments";
@@ -76,8 +77,9 @@ export class ExistingVpc extends Construct implements VpcLayout {
 
   /** The egress ranges, looked up on first use because a VPC with an internal load balancer needs no NAT gateway. */
   get egressCidrs(): string {
-    return (this.foundEgress ??= this.props.egressCidrs
-      ? hcl`{ for range in toset(${this.props.egressCidrs}) : range => range }`
+    const { egressCidrs } = this.props;
+    return (this.foundEgress ??= egressCidrs
+      ? hcl`{ for range in toset(${egressCidrs}) : range => range }`
       : this.natAddresses());
   }
 
@@ -143,6 +145,6 @@ export class ExistingVpc extends Construct implements VpcLayout {
       },
     });
     forEach(found, hcl`toset(${zones})`);
-    return fromKeys(zones, (zone) => hcl`one(${found}[${zone}].ids)`);
+    return fromKeys(zones, (zone) => exported(this, `${tier}_${zone}`, hcl`one(${found}[${zone}].ids)`));
   }
 }

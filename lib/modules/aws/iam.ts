@@ -41,7 +41,12 @@ export class Iam extends Construct {
 
   constructor(scope: Construct, id: string, props: IamProps) {
     super(scope, id);
-    checkProps(this, props, [...identityProblems(props), ...problem(["region"], regionRule(props.region))]);
+    checkProps(
+      this,
+      props,
+      [...identityProblems(props), ...problem(["region"], regionRule(props.region))],
+      ["policies.#", "policies.[]"],
+    );
     this.roles = byRole((role) => new Role(this, role, { ...props, name: ROLE_NAMES[role], trust: EC2_TRUST }));
     this.instanceProfiles = byRole((role) => this.roles[role].instanceProfile());
     this.instanceProfileNames = byRole((role) => this.instanceProfiles[role].name);

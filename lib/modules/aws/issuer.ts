@@ -44,15 +44,18 @@ export class ServiceAccountIssuer extends Construct implements WorkloadIdentity 
   readonly distribution: CloudfrontDistribution;
   readonly provider: IamOpenidConnectProvider;
   readonly url: string;
+  readonly home: Construct = this;
   private readonly policy: ITerraformDependable;
 
   constructor(scope: Construct, id: string, props: ServiceAccountIssuerProps) {
     super(scope, id);
     const { clusterName, region } = props;
-    checkProps(this, props, [
-      ...identityProblems(props),
-      ...problem(["region"], regionRule(region) ?? cloudFrontRegionRule(region)),
-    ]);
+    checkProps(
+      this,
+      props,
+      [...identityProblems(props), ...problem(["region"], regionRule(region) ?? cloudFrontRegionRule(region))],
+      ["clusterName"],
+    );
     const tags = serviceTags(props);
     const lifecycle = { preventDestroy: props.protection?.enabled ?? true };
     this.bucket = new S3Bucket(this, "Resource", {
@@ -137,7 +140,7 @@ export class ServiceAccountIssuer extends Construct implements WorkloadIdentity 
       ...apiRetries(hcl`2`),
     };
     const answers = forEach(
-      new DataHttp(this, "live_keys", request, { dependsOn: [...dependsOn] }),
+      new DataHttp(this, "live_keys", request, { dependsOn }),
       hcl`toset(${skipKubernetesApi ?? false} ? [] : ["keys"])`,
     );
     const keys = hcl`try(${answers}["keys"].response_body, "")`;

@@ -7,7 +7,8 @@ import { Construct } from "constructs";
 import { filterValues, mapValues } from "../../core/collections";
 import { KUBERNETES_API_PORT } from "../../core/kubernetes";
 import type { NodeRole, Nodes } from "../../core/nodes";
-import { under } from "../../core/problems";
+import { problem, under } from "../../core/problems";
+import { dependenciesOf } from "../../terraform/across-stacks";
 import { hcl } from "../../terraform/expressions";
 import { EACH_VALUE, forEach, type Dependent } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
@@ -55,6 +56,7 @@ export class LoadBalancer extends Construct {
   readonly dnsName: string;
   readonly targetGroups: Partial<Record<ApiName, LbTargetGroup>> = {};
   readonly listeners: Partial<Record<ApiName, LbListener>> = {};
+  private readonly served = new Set<string>();
 
   constructor(
     scope: Construct,
@@ -75,27 +77,30 @@ export class LoadBalancer extends Construct {
       securityGroups: [network.loadBalancerSecurityGroupId],
       enableCrossZoneLoadBalancing: props.crossZone ?? true,
       tags: serviceTags(props),
-      dependsOn: props.dependsOn && [...props.dependsOn],
+      dependsOn: dependenciesOf(this, props.dependsOn),
     });
     this.dnsName = this.resource.dnsName;
   }
 
-  /** Adds a listener and a target group for each API that `nodes` serve. Returns the resources to wait for. */
-  serve(nodes: Nodes<{ readonly instanceId: string }>): ITerraformDependable[] {
+  /**
+   * Adds a listener and a target group for each API that `nodes` serve. Returns the resources to wait for. If the nodes
+   * are in another stack, pass a `scope` there, such as their `Compute`: this stack cannot refer to that one.
+   */
+  serve(nodes: Nodes<{ readonly instanceId: string }>, scope: Construct = this): ITerraformDependable[] {
     return (Object.keys(APIS) as ApiName[]).flatMap((name) => {
       const targets = filterValues(nodes, ({ role }) => role === APIS[name].role);
       const instanceIds = mapValues(targets, ({ instanceId }) => instanceId);
-      return Object.keys(instanceIds).length > 0 ? this.forward(name, instanceIds) : [];
+      return Object.keys(instanceIds).length > 0 ? this.forward(scope, name, instanceIds) : [];
     });
   }
 
   /**
    * Gives each node its own listener for the Talos API, at `nodePort(name)`. A node in maintenance mode does not proxy
-   * requests, so there is no other way to reach a specific node.
+   * requests, so there is no other way to reach a specific node. `parent` is like the `scope` of `serve`.
    */
-  serveEach(nodes: Nodes<{ readonly instanceId: string }>): ITerraformDependable[] {
+  serveEach(nodes: Nodes<{ readonly instanceId: string }>, parent: Construct = this): ITerraformDependable[] {
     checkProps(this, { nodes }, under(["nodes"], nodePortProblems(nodes)));
-    const scope = new Construct(this, "node");
+    const scope = this.listenerScope(parent, "node");
     const group = forEach(
       this.targetGroup(scope, EACH_VALUE, TALOS_API_PORT),
       mapValues(nodes, (_, name) => loadBalancerName(this.props.clusterName, `node-${name}`)),
@@ -113,8 +118,19 @@ export class LoadBalancer extends Construct {
     ];
   }
 
-  private forward(name: ApiName, instanceIds: Readonly<Record<string, string>>): ITerraformDependable[] {
-    const scope = new Construct(this, name);
+  private listenerScope(parent: Construct, name: ApiName | "node"): Construct {
+    const again = `already serves these nodes' ports; pass all the nodes in one call`;
+    checkProps(this, {}, problem([], this.served.has(name) && again));
+    this.served.add(name);
+    return new Construct(parent, parent === this ? name : `${this.node.id}_${name}`);
+  }
+
+  private forward(
+    parent: Construct,
+    name: ApiName,
+    instanceIds: Readonly<Record<string, string>>,
+  ): ITerraformDependable[] {
+    const scope = this.listenerScope(parent, name);
     const group = this.targetGroup(scope, loadBalancerName(this.props.clusterName, name), APIS[name].nodePort);
     const listener = this.listener(scope, APIS[name].listenerPort, group.arn);
     const targets = new LbTargetGroupAttachment(scope, "target", { targetGroupArn: group.arn, targetId: EACH_VALUE });

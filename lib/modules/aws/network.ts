@@ -1,7 +1,6 @@
 import type { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
-import { cidrRule } from "../../core/cidr";
-import { sortedUnique } from "../../core/collections";
+import { filterValues, sortedUnique } from "../../core/collections";
 import { DEFAULT_POD_CIDR, DEFAULT_SERVICE_CIDR, type Cni } from "../../core/kubernetes";
 import { byRole, type ByRole } from "../../core/nodes";
 import type { Port } from "../../core/ports";
@@ -9,9 +8,10 @@ import { eachField, eachItem, problem, type Problem } from "../../core/problems"
 import { hcl } from "../../terraform/expressions";
 import { checkProps } from "../../terraform/props";
 import { Target } from "../../terraform/target";
+import { Connections } from "./connections";
 import { ExistingVpc, type ExistingVpcSettings } from "./existing-vpc";
 import { identityProblems } from "./identity";
-import { adminRangeCountRule, DEFAULT_VPC_CIDR, vpcCidrRule } from "./rules/network";
+import { adminRangeCountRule, DEFAULT_VPC_CIDR, sourceRangeRule, vpcCidrRule } from "./rules/network";
 import { zoneRule } from "./rules/regions";
 import type { ClusterIdentity } from "./rules/tags";
 import { SecurityGroups } from "./security-groups";
@@ -51,6 +51,8 @@ export interface VpcProps extends ClusterIdentity {
   readonly singleNatGateway?: boolean;
   /** @default a VPC is made */
   readonly existingVpc?: ExistingVpcSettings;
+  /** A `SharedVpc` of this app, in any stack, which has at least `availabilityZones`. @default a VPC is made */
+  readonly sharedVpc?: OwnVpc;
   /**
    * The pod and service ranges, which an existing VPC is checked against.
    * @default 10.244.0.0/16 and 10.96.0.0/12
@@ -81,29 +83,49 @@ export interface NetworkProps extends VpcProps {
   readonly portPerNode?: boolean;
   /** Additional control plane ports that workers may reach, such as metrics ports. @default none */
   readonly ports?: readonly Port[];
+  /** Whether workloads run on the control planes, which `connections` then covers too. @default false */
+  readonly scheduleOnControlPlanes?: boolean;
 }
 
 export function vpcProblems(props: VpcProps): Problem[] {
-  const { availabilityZones: zones, vpcCidr, existingVpc, singleNatGateway } = props;
+  const { availabilityZones: zones, vpcCidr, sharedVpc, singleNatGateway } = props;
+  const existingVpc = props.existingVpc ?? sharedVpc;
+  const shared = sharedVpc && Object.keys(sharedVpc.privateSubnetIds);
   return [
     ...identityProblems(props),
     ...problem(["availabilityZones"], zones.length === 0 && "list at least one zone"),
-    ...eachItem(["availabilityZones"], zones, zoneRule),
+    ...eachItem(
+      ["availabilityZones"],
+      zones,
+      (zone) =>
+        zoneRule(zone) ??
+        (shared && !shared.includes(zone) ? `the shared VPC has no subnet there; use ${shared.join(", ")}` : undefined),
+    ),
     ...eachField({
       vpcCidr: vpcCidr && (existingVpc ? "an existing VPC has its own range; remove this" : vpcCidrRule(vpcCidr)),
       singleNatGateway: singleNatGateway && existingVpc && "an existing VPC has its own gateways; remove this",
+      sharedVpc: sharedVpc && props.existingVpc && "existingVpc names another VPC; remove one of the two",
     }),
   ];
 }
 
-/** Creates a VPC, or reads the existing one. */
+/** Creates a VPC, reads the existing one, or returns the shared one. */
 export function vpcFor(scope: Construct, props: VpcProps): OwnVpc | ExistingVpc {
+  if (props.sharedVpc) return props.sharedVpc;
   const zones = sortedUnique(props.availabilityZones);
   const { existingVpc, vpcCidr = DEFAULT_VPC_CIDR, singleNatGateway = false } = props;
   const { clusterCidrs = [DEFAULT_POD_CIDR, DEFAULT_SERVICE_CIDR] } = props;
   return existingVpc
     ? new ExistingVpc(scope, "vpc", { ...existingVpc, zones, clusterCidrs })
     : new OwnVpc(scope, "vpc", { ...props, zones, cidr: vpcCidr, singleNatGateway });
+}
+
+/** Returns the subnets in the cluster's zones, as a shared VPC may have more. */
+export function inZones(
+  subnetIds: Readonly<Record<string, string>>,
+  { availabilityZones }: VpcProps,
+): Record<string, string> {
+  return filterValues(subnetIds, (_, zone) => availabilityZones.includes(zone));
 }
 
 /** The VPC, subnets, routes and security groups of a Talos cluster. */
@@ -117,6 +139,8 @@ export class Network extends Construct implements NodeNetwork, LoadBalancerNetwo
   readonly internalLoadBalancer: boolean;
   readonly loadBalancerSubnetIds: readonly string[];
   readonly ready: ITerraformDependable;
+  /** Opens ports between the nodes that run workloads and other security groups. */
+  readonly connections: Connections;
 
   constructor(scope: Construct, id: string, props: NetworkProps) {
     super(scope, id);
@@ -128,19 +152,24 @@ export class Network extends Construct implements NodeNetwork, LoadBalancerNetwo
       workerTalosApi = true,
     } = props;
     const adminCidrs = sortedUnique(props.adminCidrs ?? []);
-    checkProps(this, props, [
-      ...vpcProblems(props),
-      ...eachItem(["adminCidrs"], props.adminCidrs, cidrRule()),
-      ...problem(["adminCidrs"], adminRangeCountRule(adminCidrs.length, props.availabilityZones.length)),
-      ...problem(
-        ["existingVpc", "publicSubnetIds"],
-        existingVpc &&
-          loadBalancer &&
-          !internalLoadBalancer &&
-          !existingVpc.publicSubnetIds?.length &&
-          "a public load balancer needs public subnets; list them, or make it internal",
-      ),
-    ]);
+    checkProps(
+      this,
+      props,
+      [
+        ...vpcProblems(props),
+        ...eachItem(["adminCidrs"], props.adminCidrs, sourceRangeRule),
+        ...problem(["adminCidrs"], adminRangeCountRule(adminCidrs.length, props.availabilityZones.length)),
+        ...problem(
+          ["existingVpc", "publicSubnetIds"],
+          existingVpc &&
+            loadBalancer &&
+            !internalLoadBalancer &&
+            !existingVpc.publicSubnetIds?.length &&
+            "a public load balancer needs public subnets; list them, or make it internal",
+        ),
+      ],
+      ["availabilityZones", "cni", "clusterCidrs", "ports"],
+    );
 
     this.vpc = vpcFor(this, props);
     this.vpcId = this.vpc.vpcId;
@@ -154,12 +183,19 @@ export class Network extends Construct implements NodeNetwork, LoadBalancerNetwo
       egressCidrs: loadBalancer && !internalLoadBalancer ? this.egressBeyond(adminCidrs) : undefined,
     });
     const { groups, rules } = this.securityGroups;
-    this.privateSubnetIds = this.vpc.privateSubnetIds;
+    this.privateSubnetIds = inZones(this.vpc.privateSubnetIds, props);
     this.securityGroupIds = byRole((role) => groups[role].id);
     this.namesNodesById = Boolean(existingVpc);
     this.internalLoadBalancer = internalLoadBalancer;
-    this.loadBalancerSubnetIds = Object.values(internalLoadBalancer ? this.privateSubnetIds : this.vpc.publicSubnetIds);
+    this.loadBalancerSubnetIds = Object.values(
+      internalLoadBalancer ? this.privateSubnetIds : inZones(this.vpc.publicSubnetIds, props),
+    );
     this.ready = new Target(this, "ready", [...this.vpc.routing, ...rules]);
+    const withPods = filterValues(
+      this.securityGroupIds,
+      (_, role) => role === "worker" || Boolean(props.scheduleOnControlPlanes),
+    );
+    this.connections = new Connections(this, props.clusterName, withPods);
   }
 
   get loadBalancerSecurityGroupId(): string {

@@ -11,6 +11,7 @@ import { EACH_VALUE, forEach } from "../../terraform/meta-arguments";
 import { KUBESPAN_PORT } from "../talos/kubespan";
 import { CNI_PORTS, TALOS_API_PORT, TRUSTD_PORT, WORKER_TALOS_API_PORT } from "../talos/ports";
 import { ec2Tags } from "./identity";
+import { ruleForEach } from "./ranges";
 import { resourceName } from "./rules/ids";
 import { NODE_PORTS } from "./rules/load-balancer";
 import { ownershipTagKey, type ClusterIdentity } from "./rules/tags";
@@ -111,10 +112,10 @@ export class SecurityGroups extends Construct {
   private admitToLoadBalancer(): void {
     const { adminCidrs, egressCidrs, workerTalosApi, portPerNode } = this.props;
     const further = portPerNode ? [NODE_TALOS_APIS] : workerTalosApi ? [WORKER_TALOS_API] : [];
-    for (const cidr of adminCidrs) {
-      for (const traffic of [KUBERNETES_API, TALOS_API, ...further]) {
-        this.rule("from", "load-balancer", traffic, `admin ${cidr}`, { cidrIpv4: cidr });
-      }
+    for (const traffic of [KUBERNETES_API, TALOS_API, ...further]) {
+      ruleForEach(adminCidrs, (cidr, name) =>
+        this.rule("from", "load-balancer", traffic, `admin ${cidr}`, { cidrIpv4: cidr }, `admin-${name}`),
+      );
     }
     if (egressCidrs) {
       const rule = this.rule("from", "load-balancer", KUBERNETES_API, "nodes behind NAT", { cidrIpv4: EACH_VALUE });
@@ -133,9 +134,16 @@ export class SecurityGroups extends Construct {
     this.rule("from", target, traffic, source, { referencedSecurityGroupId: this.idOf(source) });
   }
 
-  private rule(way: "from" | "to", group: GroupName, traffic: Port, peerName: string, peer: Peer): TerraformResource {
+  private rule(
+    way: "from" | "to",
+    group: GroupName,
+    traffic: Port,
+    peerName: string,
+    peer: Peer,
+    peerId = peerName.replace(/\W/g, "-"),
+  ): TerraformResource {
     const Rule = way === "from" ? VpcSecurityGroupIngressRule : VpcSecurityGroupEgressRule;
-    const rule = new Rule(this, `${group}_${traffic.id}_${way}_${peerName.replace(/\W/g, "-")}`, {
+    const rule = new Rule(this, `${group}_${traffic.id}_${way}_${peerId}`, {
       securityGroupId: this.idOf(group),
       description: `${traffic.label} ${way} ${peerName}`,
       ipProtocol: traffic.protocol,

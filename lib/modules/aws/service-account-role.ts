@@ -16,6 +16,8 @@ export const STS_AUDIENCE = "sts.amazonaws.com";
 
 /** The way in which AWS recognizes a cluster's service accounts: a `ServiceAccountIssuer`, or `EksPodIdentity`. */
 export interface WorkloadIdentity {
+  /** A construct in the cluster's own stack. */
+  readonly home?: Construct;
   /** Returns the trust policy that admits one service account and no other. */
   trust(namespace: string, serviceAccount: string): Statement;
   /** Tells the cluster which role a service account has, where AWS keeps that record. */
@@ -27,6 +29,11 @@ export interface ServiceAccountRoleProps extends ClusterIdentity, RolePermission
   readonly identity: WorkloadIdentity;
   readonly namespace: string;
   readonly serviceAccount: string;
+}
+
+/** Returns a construct id for `namespace/name`. No name in Kubernetes has an underscore, so each account gets its own. */
+export function accountId(key: string): string {
+  return key.replace("/", "_").replaceAll(".", "__");
 }
 
 /** Leaves room for the longest cluster name in IAM's 128 characters for a policy's. */
@@ -41,12 +48,17 @@ export class ServiceAccountRole extends Role {
     const { identity, namespace, serviceAccount, statements = [], policyArns = [] } = props;
     // No namespace has a dot, so no two accounts share a name, and none has the name of another role of the cluster.
     const name = shorten(`${namespace}.${serviceAccount}`, LONGEST_NAME);
-    super(scope, id, { ...props, name, trust: identity.trust(namespace, serviceAccount) });
-    checkProps(this, props, [
-      ...identityProblems(props),
-      ...eachField({ namespace: dnsLabelRule(namespace), serviceAccount: objectNameRule(serviceAccount) }),
-      ...permissionProblems(props),
-    ]);
+    super(scope, id, { ...props, name, home: identity.home, trust: identity.trust(namespace, serviceAccount) });
+    checkProps(
+      this,
+      props,
+      [
+        ...identityProblems(props),
+        ...eachField({ namespace: dnsLabelRule(namespace), serviceAccount: objectNameRule(serviceAccount) }),
+        ...permissionProblems(props),
+      ],
+      ["statements.[]", "policyArns.#"],
+    );
     if (statements.length > 0) this.grant(name, literal(statements.map(toStatement)), "statements");
     for (const arn of new Set(policyArns)) this.grantPolicy(arn);
     const binding = identity.bind?.(this, namespace, serviceAccount);

@@ -6,17 +6,22 @@ import type { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { mapValues } from "../../core/collections";
 import { shorten } from "../../core/names";
+import { ifSet } from "../../core/problems";
 import { hcl } from "../../terraform/expressions";
 import { condition } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
 import type { Protection } from "../../terraform/protection";
 import { identityProblems, serviceTags } from "./identity";
 import { policyDocument, type Statement } from "./policies/document";
+import type { GrantTarget } from "./policies/grants";
+import { eventQueueName, eventQueueNameRule } from "./rules/queues";
 import type { ClusterIdentity } from "./rules/tags";
 
 const DAY_SECONDS = 86400;
 
 export interface SqsProps extends ClusterIdentity {
+  /** The name of the queue of `Sqs`. That of its dead letters has `-dlq` after it. @default `<environment>-events` */
+  readonly name?: string;
   /** @default on: a plan that would rename the event queues, and so replace them, fails */
   readonly protection?: Pick<Protection, "enabled">;
 }
@@ -35,26 +40,30 @@ function named(name: string, { protection }: SqsProps): Pick<SqsQueueConfig, "na
 }
 
 /** The environment's event queue, and the queue for messages that fail three times. */
-export class Sqs extends Construct {
+export class Sqs extends Construct implements GrantTarget {
   readonly queue: SqsQueue;
   readonly deadLetterQueue: SqsQueue;
+  /** The ARN of `queue`, so that a role's grants take this construct. */
+  readonly arn: string;
 
   constructor(scope: Construct, id: string, props: SqsProps) {
     super(scope, id);
-    checkProps(this, props, identityProblems(props));
+    const { name = eventQueueName(props.environment) } = props;
+    checkProps(this, props, [...identityProblems(props), ...ifSet(["name"], props.name, eventQueueNameRule)]);
     const shared = { sqsManagedSseEnabled: true, tags: serviceTags(props) };
     this.deadLetterQueue = new SqsQueue(this, "events_dlq", {
       ...shared,
-      ...named(`${props.environment}-events-dlq`, props),
+      ...named(`${name}-dlq`, props),
       messageRetentionSeconds: 14 * DAY_SECONDS,
     });
     this.queue = new SqsQueue(this, "events", {
       ...shared,
-      ...named(`${props.environment}-events`, props),
+      ...named(name, props),
       messageRetentionSeconds: 4 * DAY_SECONDS,
       receiveWaitTimeSeconds: 20,
       redrivePolicy: JSON.stringify({ deadLetterTargetArn: this.deadLetterQueue.arn, maxReceiveCount: 3 }),
     });
+    this.arn = this.queue.arn;
   }
 }
 

@@ -26,7 +26,12 @@ export class ControllerUser extends Construct {
 
   constructor(scope: Construct, id: string, props: ControllerUserProps) {
     super(scope, id);
-    checkProps(this, props, [...identityProblems(props), ...problem(["name"], dnsLabelRule(props.name))]);
+    checkProps(
+      this,
+      props,
+      [...identityProblems(props), ...problem(["name"], dnsLabelRule(props.name))],
+      ["statements.[]"],
+    );
     this.resource = new IamUser(this, "Resource", {
       name: shorten(`${props.clusterName}-${props.name}`, LONGEST_USER_NAME),
       tags: serviceTags(props),

@@ -11,11 +11,12 @@ import type { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { EVERYWHERE } from "../../core/cidr";
 import { fromKeys, mapValues } from "../../core/collections";
+import { exported } from "../../terraform/across-stacks";
 import { hcl } from "../../terraform/expressions";
 import { condition, EACH_KEY, forEach } from "../../terraform/meta-arguments";
 import { Remembered } from "../../terraform/pins";
 import { ec2Tags } from "./identity";
-import { zoneRanges } from "./rules/network";
+import { rangesOf, vpcLifecycle } from "./ranges";
 import { ownershipTagKey, type ClusterIdentity } from "./rules/tags";
 
 /** The VPC details that the rest of a cluster needs, whether the VPC is created or already exists. */
@@ -37,6 +38,8 @@ export interface OwnVpcProps extends ClusterIdentity {
   readonly zones: readonly string[];
   readonly cidr: string;
   readonly singleNatGateway: boolean;
+  /** Whether the subnets belong to no cluster. @default false */
+  readonly isShared?: boolean;
 }
 
 /** A VPC with a public and a private subnet in each zone. */
@@ -64,6 +67,7 @@ export class OwnVpc extends Construct implements VpcLayout {
       enableDnsHostnames: true,
       enableDnsSupport: true,
       tags: ec2Tags(props, "vpc"),
+      lifecycle: vpcLifecycle(props.cidr),
     });
     this.vpcId = this.resource.id;
     // Adopting the default security group without rules removes its rules, so it allows no traffic.
@@ -89,7 +93,11 @@ export class OwnVpc extends Construct implements VpcLayout {
       }),
       natZones,
     );
-    this.egressCidrs = hcl`{ for zone, address in ${addresses} : zone => format("%s/32", address.public_ip) }`;
+    this.egressCidrs = exported(
+      this,
+      "egress",
+      hcl`{ for zone, address in ${addresses} : zone => format("%s/32", address.public_ip) }`,
+    );
     for (const [zone, subnetId] of Object.entries(this.privateSubnetIds)) {
       const natGatewayId = hcl`${this.natGateways}[${natZone ?? zone}].id`;
       this.routeTable(`private_${zone}`, { [zone]: subnetId }, { natGatewayId });
@@ -98,14 +106,15 @@ export class OwnVpc extends Construct implements VpcLayout {
 
   private subnets(tier: "public" | "private", roleTag: string): Record<string, Subnet> {
     const { props } = this;
+    const own = { [roleTag]: "1", ...(!props.isShared && { [ownershipTagKey(props.clusterName)]: "owned" }) };
     return fromKeys(
       props.zones,
       (zone) =>
         new Subnet(this, `${tier}_${zone}`, {
           vpcId: this.vpcId,
           availabilityZone: zone,
-          cidrBlock: zoneRanges(props.cidr, zone)[tier],
-          tags: ec2Tags(props, `${tier}-${zone}`, { [roleTag]: "1", [ownershipTagKey(props.clusterName)]: "owned" }),
+          cidrBlock: rangesOf(props.cidr, zone)[tier],
+          tags: ec2Tags(props, `${tier}-${zone}`, own),
         }),
     );
   }

@@ -26,7 +26,11 @@ export class Servers extends Construct {
 
   constructor(scope: Construct, id: string, props: ServersProps) {
     super(scope, id);
-    checkProps(this, props, inventoryProblems(props));
+    checkProps(this, props, () => inventoryProblems(props), [
+      "nodes.*.role",
+      "nodes.*.address",
+      "nodes.*.maintenanceAddress",
+    ]);
     const { nodes, protection } = props;
     const disks = Object.fromEntries(
       sortedEntries(nodes).flatMap(([name, { dataDisk }]) =>

@@ -1,5 +1,6 @@
 import { dependable, TerraformLocal, type ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
+import { exported, exportedSecret } from "../../terraform/across-stacks";
 import { hcl } from "../../terraform/expressions";
 import { condition, type Dependent } from "../../terraform/meta-arguments";
 import { Remembered } from "../../terraform/pins";
@@ -41,8 +42,8 @@ export class OmniApi extends Construct {
       query: { after: hcl`${first}.id` },
     });
     const kubeconfig = new TerraformLocal(this, "access", hcl`yamldecode(base64decode(${fetched}.result.kubeconfig))`);
-    this.host = hcl`${kubeconfig}.clusters[0].cluster.server`;
-    this.token = hcl`sensitive(${kubeconfig}.users[0].user.token)`;
+    this.host = exported(this, "host", hcl`${kubeconfig}.clusters[0].cluster.server`);
+    this.token = exportedSecret(this, "token", hcl`sensitive(${kubeconfig}.users[0].user.token)`);
 
     const attempts = apiAttempts(hcl`timecmp(timeadd(${first}.at, "1h"), plantimestamp()) > 0`, START_MINUTES);
     const answer = new DataHttp(

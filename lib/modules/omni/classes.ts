@@ -62,12 +62,17 @@ export class OmniClasses extends Construct {
   ) {
     super(scope, id);
     const { endpoint, clusterName, owner } = props;
-    checkProps(this, props, [
-      ...problem(["endpoint"], omniEndpointRule(endpoint)),
-      ...problem(["clusterName"], clusterNameRule(clusterName)),
-      ...problem(["owner"], selectorWordRule(owner)),
-      ...classProblems(props),
-    ]);
+    checkProps(
+      this,
+      props,
+      [
+        ...problem(["endpoint"], omniEndpointRule(endpoint)),
+        ...problem(["clusterName"], clusterNameRule(clusterName)),
+        ...problem(["owner"], selectorWordRule(owner)),
+        ...classProblems(props),
+      ],
+      ["clusterName", "controlPlanes", "owner", "workers"],
+    );
     const classes = { [CONTROL_PLANES]: props.controlPlanes, ...props.workers };
     this.file = StackFiles.of(this).add(
       `${clusterName}/machine-classes.yaml`,

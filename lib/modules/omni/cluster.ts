@@ -2,6 +2,7 @@ import { Construct } from "constructs";
 import { mapValues, sortedUnique } from "../../core/collections";
 import { concealed, eachEntry, eachItem, problem, under, type Problem } from "../../core/problems";
 import { versionProblems } from "../../core/versions";
+import { otherStackProblems } from "../../terraform/across-stacks";
 import { hcl } from "../../terraform/expressions";
 import { MaskedPatches } from "../../terraform/masked-patches";
 import { EACH_VALUE, forEach, type Dependent } from "../../terraform/meta-arguments";
@@ -89,7 +90,15 @@ export class OmniCluster extends Construct {
     private readonly props: OmniClusterProps,
   ) {
     super(scope, id);
-    checkProps(this, props, clusterProblems(props));
+    checkProps(
+      this,
+      props,
+      [
+        ...otherStackProblems(this, ["classes"], props.classes, "the cluster applies their file from its own folder"),
+        ...clusterProblems(props),
+      ],
+      ["controlPlane", "kubernetesVersion", "talosVersion", "workers"],
+    );
     const { classes, controlPlane, dependsOn: machines = [] } = props;
     const { endpoint, clusterName, owner, workers } = classes.props;
     const size = controlPlane.names.length;

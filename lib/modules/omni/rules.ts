@@ -1,5 +1,6 @@
 import { dnsLabelRule } from "../../core/names";
 import type { Rule } from "../../core/problems";
+import { hasToken, NEEDED_AT_SYNTH } from "../../core/tokens";
 import { parsePatch, valuesAt, type ConfigPatch } from "../talos/config-patch";
 
 export const omniEndpointRule: Rule<string> = (endpoint) =>
@@ -23,6 +24,8 @@ const OWNED_BY_OMNI = [
 const TALOS_API_ROLES = "machine.features.kubernetesTalosAPIAccess.allowedRoles";
 
 export const omniPatchRule: Rule<ConfigPatch> = (patch) => {
+  // The patch goes into a file that synth writes.
+  if (hasToken(JSON.stringify(patch))) return NEEDED_AT_SYNTH;
   const documents = parsePatch(patch);
   if (typeof documents === "string") return documents;
   const owned = OWNED_BY_OMNI.find((setting) => valuesAt(patch, setting).length > 0);

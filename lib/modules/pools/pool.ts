@@ -127,3 +127,6 @@ export function poolSchedulingProblems(
 export function mostPoolNodes(pools: Readonly<Record<string, { readonly maxSize?: number }>>): number {
   return sum(Object.values(pools).map(({ maxSize = 0 }) => maxSize));
 }
+
+/** The settings of a pool that can hold no token, as `checkProps` takes them. */
+export const POOL_AT_SYNTH = ["availabilityZones", "extensions", "kernelArgs", "startupTaints", "taints", "labels.#"];

@@ -39,7 +39,7 @@ export class IdClaims extends Construct {
     // A timestamp is unknown while planning, so this list is read during any apply that makes a VM at a free id.
     const anyFree = hcl`anytrue([for id in ${Object.values(ids)} : ${guests.isFree(hcl`id`)}])`;
     const everyHost = hcl`${anyFree} ? substr(timestamp(), 0, 0) : ""`;
-    const latest = new DataProxmoxVms(this, "latest", { node_name: everyHost }, { dependsOn: [...after] });
+    const latest = new DataProxmoxVms(this, "latest", { node_name: everyHost }, { dependsOn: after });
 
     const isFree = guests.isFree(EACH_VALUE);
     const taken = `Node ${EACH_KEY}: its vm_id ${EACH_VALUE} belongs to ${guests.describe(EACH_VALUE)}`;

@@ -6,6 +6,7 @@ import { clusterNameRule } from "../../core/names";
 import { namesWithRole } from "../../core/nodes";
 import { problem } from "../../core/problems";
 import { bareVersion, talosVersionRule } from "../../core/versions";
+import { exported } from "../../terraform/across-stacks";
 import { hcl, literal } from "../../terraform/expressions";
 import { Guard, NameGuard } from "../../terraform/guard";
 import { condition, EACH_KEY, forEach, type Condition, type Dependent } from "../../terraform/meta-arguments";
@@ -58,11 +59,16 @@ export class ProxmoxVms extends Construct {
     private readonly props: ProxmoxVmsProps,
   ) {
     super(scope, id);
-    checkProps(this, props, [
-      ...problem(["clusterName"], clusterNameRule(props.clusterName)),
-      ...problem(["talosVersion"], talosVersionRule(props.talosVersion)),
-      ...proxmoxProblems(props),
-    ]);
+    checkProps(
+      this,
+      props,
+      () => [
+        ...problem(["clusterName"], clusterNameRule(props.clusterName)),
+        ...problem(["talosVersion"], talosVersionRule(props.talosVersion)),
+        ...proxmoxProblems(props),
+      ],
+      ["environment", "extensions", "kernelArgs", "nodes.*.address", "nodes.*.role", "protection"],
+    );
     const { clusterName, protection, strict = false } = props;
     // Proxmox stores tags sorted and in lower case.
     const tags = (kind: string): string[] =>
@@ -111,7 +117,10 @@ export class ProxmoxVms extends Construct {
     this.vms = forEach(this.vmBlock(vmName, claims, checks), vms);
     new VmChecks(this, "checks", vms, placementConditions(hcl`${this.vms}[each.key]`, props));
     const idOf = (name: string): string => hcl`${this.vms}[${name}].id`;
-    this.machines = mapValues(vms, ({ address }, name) => ({ address: hostOf(address), id: idOf(name) }));
+    this.machines = mapValues(vms, ({ address }, name) => ({
+      address: hostOf(address),
+      id: exported(this, `${name}_id`, idOf(name)),
+    }));
     new Guard(this, "guard", { kind: "node", ids: mapValues(vms, (_, name) => idOf(name)), protection });
     this.refuseShrinking(mapValues(vms, ({ size }, name) => ({ size, id: idOf(name) })));
   }
@@ -135,7 +144,7 @@ export class ProxmoxVms extends Construct {
         overwrite_unmanaged: true,
         upload_timeout: 1800,
       },
-      { dependsOn: dependsOn && [...dependsOn] },
+      { dependsOn },
     );
     return forEach(image, hcl`toset(${sortedUnique(hosts)})`);
   }

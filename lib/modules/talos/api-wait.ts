@@ -69,7 +69,7 @@ export class ApiSettingsWait extends Construct {
       "Resource",
       { triggers: { ...expected, OTHER: literal(JSON.stringify(otherSettings)) } },
       {
-        dependsOn: [...dependsOn],
+        dependsOn,
         provisioners: [{ type: "local-exec", interpreter: ["sh", "-c"], command: SCRIPT, environment }],
       },
     );

@@ -4,6 +4,7 @@ import { filterValues, fromKeys, mapValues } from "../../core/collections";
 import type { KubernetesAccess } from "../../core/kubernetes";
 import { namesWithRole } from "../../core/nodes";
 import { problem } from "../../core/problems";
+import { exported, exportedSecret, otherStackProblems } from "../../terraform/across-stacks";
 import { addressOf, Moves } from "../../terraform/blocks";
 import { hcl } from "../../terraform/expressions";
 import { EACH_VALUE, forEach, type Dependent } from "../../terraform/meta-arguments";
@@ -57,6 +58,9 @@ export interface TalosClusterProps extends Dependent {
   readonly skipKubernetesApi?: string;
 }
 
+/** Apart, a deploy of the configs alone would give the pools a Kubernetes version that the cluster does not run. */
+const TOGETHER = "a config must be checked against the running cluster before anything uses it";
+
 /** Turns machines into a cluster: it bootstraps etcd once, fetches the credentials, and applies config changes. */
 export class TalosCluster extends Construct {
   /** The delivery of each machine's first config. It exists only with `pushConfigs`. */
@@ -82,13 +86,12 @@ export class TalosCluster extends Construct {
     super(scope, id);
     const { configs, machines, loadBalancerHost } = props;
     const { nodes, clusterName, kubernetesVersion, endpointHost } = configs.props;
-    checkProps(
-      this,
-      props,
-      Object.keys(nodes).flatMap((name) =>
+    checkProps(this, props, [
+      ...otherStackProblems(this, ["configs"], configs, TOGETHER),
+      ...Object.keys(nodes).flatMap((name) =>
         problem(["machines"], !machines[name] && `has no entry for ${name}; add one`),
       ),
-    );
+    ]);
     const controlPlanes = namesWithRole(nodes, "control-plane").flatMap((name) => machines[name]?.address ?? []);
     const [first = ""] = controlPlanes;
     this.machines = machines;
@@ -109,7 +112,7 @@ export class TalosCluster extends Construct {
       "bootstrap",
       { ...this.call(first), timeouts },
       {
-        dependsOn: this.install ? [this.install.resource] : props.dependsOn && [...props.dependsOn],
+        dependsOn: this.install ? [this.install.resource] : props.dependsOn,
         // etcd is bootstrapped only once, even if another control plane later becomes the first in the list.
         lifecycle: { ignoreChanges: "all" },
       },
@@ -118,16 +121,17 @@ export class TalosCluster extends Construct {
       dependsOn: [this.bootstrap],
     });
     const client = hcl`${kubeconfig}.kubernetes_client_configuration`;
-    this.kubeconfig = hcl`${kubeconfig}.kubeconfig_raw`;
+    this.kubeconfig = exportedSecret(this, "kubeconfig", hcl`${kubeconfig}.kubeconfig_raw`);
+    // Terraform connects to the load balancer directly, as the user's DNS name cannot point at it before it exists.
+    const host =
+      loadBalancerHost && loadBalancerHost !== endpointHost
+        ? hcl`replace(${client}.host, ${endpointHost}, ${loadBalancerHost})`
+        : hcl`${client}.host`;
     this.access = {
-      // Terraform connects to the load balancer directly, as the user's DNS name cannot point at it before it exists.
-      host:
-        loadBalancerHost && loadBalancerHost !== endpointHost
-          ? hcl`replace(${client}.host, ${endpointHost}, ${loadBalancerHost})`
-          : hcl`${client}.host`,
-      caCertificate: hcl`base64decode(${client}.ca_certificate)`,
-      clientCertificate: hcl`base64decode(${client}.client_certificate)`,
-      clientKey: hcl`base64decode(${client}.client_key)`,
+      host: exported(this, "host", host),
+      caCertificate: exported(this, "ca", hcl`base64decode(${client}.ca_certificate)`),
+      clientCertificate: exported(this, "certificate", hcl`base64decode(${client}.client_certificate)`),
+      clientKey: exportedSecret(this, "key", hcl`base64decode(${client}.client_key)`),
     };
     this.ready = new KubernetesApi(this, "api", {
       access: this.access,
@@ -153,7 +157,7 @@ export class TalosCluster extends Construct {
       client_configuration: configs.secrets.clientConfiguration,
       endpoints: hcl`${addresses}.endpoints`,
     });
-    this.talosconfig = hcl`${talosconfig}.talos_config`;
+    this.talosconfig = exportedSecret(this, "talosconfig", hcl`${talosconfig}.talos_config`);
   }
 
   private call(node: string): NodeCallArguments {

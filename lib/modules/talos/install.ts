@@ -53,7 +53,7 @@ export class TalosInstall extends Construct {
         apply_mode: "auto",
         timeouts: { create: INSTALL_TIMEOUT },
       },
-      { dependsOn: [...dependsOn], lifecycle: { ignoreChanges: "all" } },
+      { dependsOn, lifecycle: { ignoreChanges: "all" } },
     );
     this.resource.addOverride("lifecycle.replace_triggered_by", [
       `terraform_data.${machineSince.friendlyUniqueId}[each.key]`,

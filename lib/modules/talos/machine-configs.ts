@@ -15,6 +15,7 @@ import {
 import { oidcProblems } from "../../core/oidc";
 import { concealed, eachField, eachItem, problem, under, type Problem } from "../../core/problems";
 import { bareVersion, versionProblems } from "../../core/versions";
+import { exportedSecret } from "../../terraform/across-stacks";
 import { hcl, literal } from "../../terraform/expressions";
 import { MaskedPatches } from "../../terraform/masked-patches";
 import { forEach } from "../../terraform/meta-arguments";
@@ -22,6 +23,7 @@ import { checkProps } from "../../terraform/props";
 import type { Protected } from "../../terraform/protection";
 import { DataTalosMachineConfiguration, TalosImageFactorySchematic } from "../../terraform/providers/talos";
 import { TerraformData } from "../../terraform/providers/terraform-data";
+import { POOL_AT_SYNTH, type WorkerPool } from "../pools/pool";
 import {
   assemblePatches,
   patchesOnly,
@@ -55,8 +57,8 @@ export interface ConfiguredNode extends NodeCustomization {
   readonly overrides?: readonly ConfigPatch[];
 }
 
-/** A pool's settings, with the patches that are applied after the cluster's. */
-export type ConfiguredPool = PoolSettings & { readonly patches?: readonly ConfigPatch[] };
+/** A pool as `Asg` takes it, with the patches that are applied after the cluster's. Its types and sizes are ignored. */
+export type ConfiguredPool = PoolSettings & Partial<WorkerPool> & { readonly patches?: readonly ConfigPatch[] };
 
 export interface TalosConfigsProps extends ClusterPatchSettings, Protected {
   readonly clusterName: string;
@@ -133,7 +135,16 @@ export class TalosConfigs extends Construct {
     readonly props: TalosConfigsProps,
   ) {
     super(scope, id);
-    checkProps(this, props, configProblems(props));
+    checkProps(this, props, () => configProblems(props), [
+      "cni",
+      "extensions",
+      "kernelArgs",
+      "talosVersion",
+      "certificateNames.#",
+      "nodes.*.role",
+      "nodes.*.hardware.network.links.address",
+      ...["nodes", "patches", "controlPlanePatches", "workerPatches"].map((name) => `${name}.[]`),
+    ]);
     this.secrets = new TalosSecrets(this, "secrets", props);
     this.endpoint = `https://${props.endpointHost}:${KUBERNETES_API_PORT}`;
     this.postSchematic(props);
@@ -173,14 +184,22 @@ export class TalosConfigs extends Construct {
       this.config("node", hcl`each.value.role`, hcl`each.value.type`, before, hasLast && hcl`each.value.last`),
       mapValues(ofNodes, ({ last, ...node }) => ({ ...node, ...(hasLast && { last }) })),
     );
-    this.nodeConfigs = mapValues(props.nodes, ({ role }, name) =>
-      flag && role === "control-plane" ? withIssuers(this.generatedFor(name), flag) : this.generatedFor(name),
-    );
+    this.nodeConfigs = mapValues(props.nodes, ({ role }, name) => {
+      const config = this.generatedFor(name);
+      return exportedSecret(
+        this,
+        `node_${name}`,
+        flag && role === "control-plane" ? withIssuers(config, flag) : config,
+      );
+    });
     this.checkUserPatches(userPatches);
   }
 
   /** Returns the config with which a new instance of a pool joins, including the pool's labels and taints. */
   poolConfig(name: string, pool: ConfiguredPool, more: readonly ConfigPatch[] = []): string {
+    const again =
+      this.node.tryFindChild(`pool_${name}`) && "has a config already; keep the first result, or choose another name";
+    checkProps(this, { name, ...pool }, problem(["name"], again), ["name", ...POOL_AT_SYNTH]);
     const { extensions, kernelArgs } = this.props;
     this.postSchematic({ extensions: pool.extensions ?? extensions, kernelArgs: pool.kernelArgs ?? kernelArgs });
     return this.workerConfig(`pool_${name}`, this.props, { ...pool, name }, more);
@@ -217,7 +236,7 @@ export class TalosConfigs extends Construct {
     const mayKeepDns = pool.isImmutable && forwardDnsToHost === false && follows !== true;
     const before = mayKeepDns ? hcl`${own}, ${follows} ? [] : ${[patchText(dnsForwardingPatch(true))]}` : own;
     const config = this.config(id, "worker", "worker", before, last.length > 0 && local("last", last));
-    return hcl`${config}.machine_configuration`;
+    return exportedSecret(this, id, hcl`${config}.machine_configuration`);
   }
 
   private assemble(machine: MachineSettings): PatchLayers {

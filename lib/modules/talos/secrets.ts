@@ -1,6 +1,7 @@
 import { TerraformLocal } from "cdktf";
 import { Construct } from "constructs";
 import { minorOf } from "../../core/versions";
+import { exported, exportedSecret } from "../../terraform/across-stacks";
 import { hcl } from "../../terraform/expressions";
 import { Remembered } from "../../terraform/pins";
 import type { Protected } from "../../terraform/protection";
@@ -41,10 +42,10 @@ export class TalosSecrets extends Construct {
       client_configuration: hcl`${this.resource}.client_configuration`,
       contract: hcl`${contract}.input`,
     });
-    this.machineSecrets = hcl`${values}.machine_secrets`;
-    this.clientConfiguration = hcl`${values}.client_configuration`;
-    this.contract = hcl`${values}.contract`;
-    this.yaml = secretsFile(hcl`${this.resource}.machine_secrets`);
+    this.machineSecrets = exportedSecret(this, "machine", hcl`${values}.machine_secrets`);
+    this.clientConfiguration = exportedSecret(this, "client", hcl`${values}.client_configuration`);
+    this.contract = exported(this, "contract", hcl`${values}.contract`);
+    this.yaml = exportedSecret(this, "yaml", secretsFile(hcl`${this.resource}.machine_secrets`));
   }
 }
 

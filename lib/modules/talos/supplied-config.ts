@@ -3,6 +3,7 @@ import { Construct } from "constructs";
 import { sortedEntries } from "../../core/collections";
 import { formatTaint, type Taint } from "../../core/kubernetes";
 import { patternRule, problem } from "../../core/problems";
+import { exportedSecret } from "../../terraform/across-stacks";
 import { hcl } from "../../terraform/expressions";
 import { checkProps } from "../../terraform/props";
 
@@ -36,7 +37,7 @@ export class SuppliedWorkerConfig extends Construct {
       sensitive: true,
     });
     this.variable.overrideLogicalId(name);
-    this.text = hcl`${this.variable.value}`;
+    this.text = exportedSecret(this, "text", hcl`${this.variable.value}`);
     this.isGiven = hcl`nonsensitive(trimspace(${this.text}) != "")`;
 
     const documents = hcl`[for text in split("\\n---", ${this.text}) : try(yamldecode(text), null)]`;

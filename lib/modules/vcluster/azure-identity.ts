@@ -1,6 +1,7 @@
 import { Construct } from "constructs";
 import { words } from "../../core/collections";
 import { eachField } from "../../core/problems";
+import { exportedSecret } from "../../terraform/across-stacks";
 import { hcl, literal } from "../../terraform/expressions";
 import { checkProps } from "../../terraform/props";
 import * as azure from "../../terraform/providers/azure";
@@ -92,7 +93,7 @@ export class AzureIdentity extends Construct {
     this.credentials = {
       values: {
         ARM_CLIENT_ID: clientId,
-        ARM_CLIENT_SECRET: hcl`${this.password}.value`,
+        ARM_CLIENT_SECRET: exportedSecret(this, "password", hcl`${this.password}.value`),
         ARM_SUBSCRIPTION_ID: hcl`split("/", ${group})[2]`,
         ARM_TENANT_ID: hcl`${this.principal}.application_tenant_id`,
       },

@@ -77,7 +77,7 @@ export class NodeProvider extends Construct {
   ) {
     super(scope, id);
     const { name, cloud, platform, credentials } = props;
-    checkProps(this, props, nodeProviderProblems(name, props));
+    checkProps(this, props, () => nodeProviderProblems(name, props), ["cloud", "name"]);
     this.credentials = new ProviderCredentials(this, "credentials", {
       provider: name,
       cloud,

@@ -23,7 +23,7 @@ export class OidcAccess extends Construct {
 
   constructor(scope: Construct, id: string, props: OidcAccessProps) {
     super(scope, id);
-    checkProps(this, props, oidcProblems(props));
+    checkProps(this, props, oidcProblems(props), ["adminGroups.#", "scopes.#"]);
     const { clusterName, issuerUrl, clientId, adminGroups = [], scopes = ["email"], dependsOn } = props;
     const apiGroup = "rbac.authorization.k8s.io";
     const binding = {

@@ -6,7 +6,7 @@ import type { Dependent } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
 import { KubernetesObjects } from "../addons/objects";
 import type { ClusterIdentity } from "../aws/rules/tags";
-import { ServiceAccountRole, type WorkloadIdentity } from "../aws/service-account-role";
+import { accountId, ServiceAccountRole, type WorkloadIdentity } from "../aws/service-account-role";
 import { PodIdentityWebhook, type PodIdentityWebhookProps } from "./pod-identity-webhook";
 import { isCreated, serviceAccountProblems, splitAccount, type ServiceAccountSettings } from "./rules/service-accounts";
 
@@ -19,9 +19,6 @@ export interface ServiceAccountsProps extends ClusterIdentity, Dependent, Pick<P
   readonly controlPlaneCount?: number;
 }
 
-/** No name in Kubernetes has an underscore, so each account gets an id of its own. */
-const idOf = (key: string): string => key.replace("/", "_").replaceAll(".", "__");
-
 /** Service accounts with an IAM role each. A pod needs only `serviceAccountName` to get its role. */
 export class ServiceAccounts extends Construct {
   /** The roles, keyed `namespace/name`. */
@@ -32,14 +29,16 @@ export class ServiceAccounts extends Construct {
   constructor(scope: Construct, id: string, props: ServiceAccountsProps) {
     super(scope, id);
     const { accounts, identity, dependsOn } = props;
-    checkProps(this, props, under(["accounts"], serviceAccountProblems(accounts)));
+    checkProps(this, props, under(["accounts"], serviceAccountProblems(accounts)), ["accounts.#", "accounts.[]"]);
     this.roles = mapValues(accounts, (account, key) => {
       const { namespace, name: serviceAccount } = splitAccount(key);
-      return new ServiceAccountRole(this, idOf(key), { ...props, ...account, namespace, serviceAccount });
+      return new ServiceAccountRole(this, accountId(key), { ...props, ...account, namespace, serviceAccount });
     });
     const created = sortedEntries(accounts)
       .filter(([key, account]) => isCreated(key, account))
-      .map(([key]) => [idOf(key), { apiVersion: "v1", kind: "ServiceAccount", metadata: splitAccount(key) }] as const);
+      .map(
+        ([key]) => [accountId(key), { apiVersion: "v1", kind: "ServiceAccount", metadata: splitAccount(key) }] as const,
+      );
     const roleArns = mapValues(this.roles, (role) => role.resource.arn);
     const releases = [
       created.length > 0 &&

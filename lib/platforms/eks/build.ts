@@ -1,4 +1,3 @@
-import { HelmProvider } from "@cdktf/provider-helm/lib/provider";
 import { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
 import { StorageClassV1 } from "@cdktf/provider-kubernetes/lib/storage-class-v1";
 import type { ITerraformDependable } from "cdktf";
@@ -12,10 +11,12 @@ import { addAwsProvider, awsPins } from "../../features/aws/build";
 import { EnvironmentStack } from "../../features/cluster/build";
 import { addNodePools } from "../../features/pools/build";
 import { guardNodeGroups, guardPools, poolGuard } from "../../features/pools/guards";
-import { installWorkloads } from "../../features/workloads/build";
+import { installWorkloads, serviceAccountRole } from "../../features/workloads/build";
+import { connectHelm, eksAccess } from "../../modules/addons/helm-provider";
 import type { KarpenterNodePool } from "../../modules/addons/karpenter/pool";
 import { PodIdentityPermissions, type Permissions } from "../../modules/addons/permissions";
 import { AddonSequence } from "../../modules/addons/sequence";
+import type { Connections } from "../../modules/aws/connections";
 import { ManagedAddon, type ManagedAddonProps } from "../../modules/aws/eks/addons";
 import { EksCluster } from "../../modules/aws/eks/cluster";
 import { ManagedNodeGroup } from "../../modules/aws/eks/node-group";
@@ -28,10 +29,10 @@ import {
   EBS_CSI_POLICIES,
   isPrivateRange,
   SYSTEM_POOL,
-  tokenCommand,
   type EksAddonName,
 } from "../../modules/aws/eks/rules";
 import { vpcFor } from "../../modules/aws/network";
+import type { ServiceAccountRole } from "../../modules/aws/service-account-role";
 import type { VpcLayout } from "../../modules/aws/vpc";
 import { POOL_LABEL } from "../../modules/pools/pool";
 import { withCurrentSpec, type ResolvedEnvironment } from "../../spec/environment";
@@ -40,13 +41,13 @@ import { hcl, literal } from "../../terraform/expressions";
 import { Guard, NameGuard } from "../../terraform/guard";
 import { condition } from "../../terraform/meta-arguments";
 import { TerraformData } from "../../terraform/providers/terraform-data";
+import { eksClaims } from "./checks";
 import { resolveEks, type EksSpec } from "./resolve";
 import type { EksVariables } from "./variables";
 
 /** The node selector for `system_nodes`, which stay however the pools scale. */
 export const ON_SYSTEM_NODES = { [POOL_LABEL]: SYSTEM_POOL };
 
-/** Returns the arguments of the AWS CLI that select this cluster's account and region. */
 /** The stack of an EKS cluster, including its VPC, nodes and add-ons. */
 export class EksStack extends EnvironmentStack {
   readonly vpc: VpcLayout;
@@ -69,13 +70,14 @@ export class EksStack extends EnvironmentStack {
     const environment = withCurrentSpec(given, resolveEks);
     const { spec } = environment;
     const { identity, aws, serviceCidr } = spec;
-    super(scope, environment, { ...awsPins(aws), service_cidr: serviceCidr });
+    super(scope, environment, { ...awsPins(aws), service_cidr: serviceCidr }, eksClaims(spec));
     this.spec = spec;
     addAwsProvider(this, aws);
     this.vpc = vpcFor(new Construct(this, "network"), { ...identity, ...aws, clusterCidrs: [serviceCidr] });
     const cluster = (this.cluster = new EksCluster(this, "cluster", {
       ...identity,
       region: aws.region,
+      profile: aws.profile,
       kubernetesVersion: spec.kubernetesVersion,
       vpc: this.vpc,
       adminCidrs: aws.adminCidrs,
@@ -110,21 +112,35 @@ export class EksStack extends EnvironmentStack {
       spec.autoscaler === "karpenter"
         ? new EksNodeRole(this, "karpenter_node_role", { cluster, name: "karpenter-node-role", ssm: aws.ssm })
         : undefined;
-    this.nodePools = this.addAddons(permissions, karpenterRole);
+    const { nodePools, installed } = this.addAddons(permissions, karpenterRole);
+    this.nodePools = nodePools;
     this.autoNodes =
       spec.autoNodes &&
       new AutoNodes(this, spec, spec.autoNodes, {
         publicSubnetIds: this.vpc.publicSubnetIds,
         nodeSelector: ON_SYSTEM_NODES,
         storageClass: this.storageClass.metadata.nameInput,
-        dependsOn: [...this.addons.installed, ...this.vpc.internetAccess],
+        dependsOn: [...installed, ...this.vpc.internetAccess],
       });
     this.addGuards();
     this.addOutputs((karpenterRole ?? nodeRole).resource.arn, permissions.roles.karpenter?.resource.arn ?? "");
   }
 
-  /** Installs the add-ons. Given a role for Karpenter's nodes, it also adds and returns Karpenter's pools. */
-  private addAddons(permissions: Permissions, nodeRole?: EksNodeRole): Record<string, KarpenterNodePool> {
+  /** Opens ports between the nodes and other security groups. */
+  get connections(): Connections {
+    return this.cluster.connections;
+  }
+
+  /** Returns the role of one of the `service_accounts`, such as `shop/api`, to grant it more. */
+  serviceAccount(key: string): ServiceAccountRole {
+    return serviceAccountRole(this, key);
+  }
+
+  /** Installs the add-ons, and returns the last of them. Given a role for Karpenter's nodes, it also adds their pools. */
+  private addAddons(
+    permissions: Permissions,
+    nodeRole?: EksNodeRole,
+  ): Pick<EksStack, "nodePools"> & Pick<AddonSequence, "installed"> {
     const { spec, cluster, vpc, addons: sequence } = this;
     const aws = {
       permissions,
@@ -154,22 +170,18 @@ export class EksStack extends EnvironmentStack {
     // EKS makes one change to a cluster at a time, so this follows the node groups and the add-ons.
     const groups = Object.values(this.nodeGroups).map(({ resource }) => resource);
     if (oidc) new EksOidc(this, "oidc_provider", { ...oidc, cluster, dependsOn: [this.ready, ...groups] });
-    installWorkloads(this, spec, {
+    const installed = installWorkloads(this, spec, {
       ...host,
       api: { host: cluster.resource.endpoint, caCertificate: cluster.caCertificate },
       identity: new EksPodIdentity(cluster),
       pools: [...groups, ...Object.values(nodePools ?? {}).map(({ objects }) => objects.release)],
     });
-    return nodePools ?? {};
+    return { nodePools: nodePools ?? {}, installed };
   }
 
-  /** Adds the Helm and Kubernetes providers, which fetch tokens because a first deploy outlasts a 15-minute token. */
   private connectProviders(): void {
-    const { identity, aws } = this.spec;
-    const api = { host: this.cluster.resource.endpoint, clusterCaCertificate: this.cluster.caCertificate };
-    const command = tokenCommand(identity.clusterName, aws);
-    const exec = { ...command, args: literal(command.args) };
-    this.constrain(new HelmProvider(this, "helm", { kubernetes: { ...api, exec } }), PROVIDER_VERSIONS.helm);
+    const { exec, ...api } = eksAccess(this.cluster);
+    connectHelm(this, this.cluster);
     this.constrain(new KubernetesProvider(this, "kubernetes", { ...api, exec: [exec] }), PROVIDER_VERSIONS.kubernetes);
   }
 

@@ -1,7 +1,9 @@
 import { overlaps } from "../../core/cidr";
+import type { Claim } from "../../core/claims";
 import { eachEntry, given, problem, under, warning, type Problem } from "../../core/problems";
-import { autoNodesProblems } from "../../features/auto-nodes/checks";
-import { adminRangeWarnings, awsProblems } from "../../features/aws/checks";
+import { hasToken } from "../../core/tokens";
+import { autoNodesClaims, autoNodesProblems } from "../../features/auto-nodes/checks";
+import { adminRangeWarnings, awsNameClaims, awsProblems } from "../../features/aws/checks";
 import { clusterProblems, releaseProblems } from "../../features/cluster/checks";
 import { delegatesPrefixes } from "../../modules/aws/eks/pod-limits";
 import { eksAdminRangesRule, eksZonesRule, managedGroupProblems, SYSTEM_POOL } from "../../modules/aws/eks/rules";
@@ -12,7 +14,7 @@ import type { EksSpec } from "./resolve";
 const FEW_ADDRESSES = 250;
 
 function vpcRangeProblems({ aws: { vpcCidr }, serviceCidr }: EksSpec): Problem[] {
-  if (!vpcCidr) return [];
+  if (!vpcCidr || hasToken(vpcCidr)) return [];
   const overlap =
     overlaps(serviceCidr, vpcCidr) && `${serviceCidr} overlaps vpc_cidr (${vpcCidr}); change one of the two`;
   return [
@@ -49,5 +51,12 @@ export function eksProblems(spec: EksSpec): Problem[] {
     ),
     ...releaseProblems(spec, [SYSTEM_POOL]),
     ...(autoNodes ? autoNodesProblems(spec, autoNodes) : []),
+  ];
+}
+
+export function eksClaims(spec: EksSpec): Claim[] {
+  return [
+    ...awsNameClaims(spec, [SYSTEM_POOL, ...Object.keys(spec.groups)]),
+    ...(spec.autoNodes ? autoNodesClaims(spec.autoNodes) : []),
   ];
 }

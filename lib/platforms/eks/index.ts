@@ -1,13 +1,11 @@
-import { autoNodesClaims } from "../../features/auto-nodes/checks";
 import { placeTenantPools } from "../../features/auto-nodes/layout";
-import { awsNameClaims } from "../../features/aws/checks";
 import { billedNetwork, billedQueues, natGatewayZones } from "../../features/aws/layout";
 import { placePools } from "../../features/pools/layout";
 import { isPrivateRange, SYSTEM_POOL } from "../../modules/aws/eks/rules";
 import type { Layout } from "../../spec/layout";
 import type { Platform } from "../platform";
 import { EksStack } from "./build";
-import { eksProblems } from "./checks";
+import { eksClaims, eksProblems } from "./checks";
 import { resolveEks, type EksSpec } from "./resolve";
 import { eksConflicts, eksVariables } from "./variables";
 
@@ -43,10 +41,7 @@ export const eks: Platform<typeof eksVariables, EksSpec> = {
   resolve: resolveEks,
   check: eksProblems,
   operation: () => ({ manager: "eks" }),
-  claims: (spec) => [
-    ...awsNameClaims(spec, [SYSTEM_POOL, ...Object.keys(spec.groups)]),
-    ...(spec.autoNodes ? autoNodesClaims(spec.autoNodes) : []),
-  ],
+  claims: eksClaims,
   layout,
   build: (scope, environment) => new EksStack(scope, environment),
 };

@@ -4,6 +4,7 @@ import { BootFiles } from "../../modules/metal/boot-files";
 import { Servers } from "../../modules/metal/servers";
 import type { TalosCluster } from "../../modules/talos/cluster";
 import { withCurrentSpec, type ResolvedEnvironment } from "../../spec/environment";
+import { metalClaims } from "./checks";
 import { metalNodes } from "./machines";
 import { resolveMetal, type MetalSpec } from "./resolve";
 import type { MetalVariables } from "./variables";
@@ -16,7 +17,7 @@ export class MetalStack extends OnPremisesStack {
   constructor(scope: Construct, given: ResolvedEnvironment<string, MetalVariables, MetalSpec>) {
     const environment = withCurrentSpec(given, resolveMetal);
     const { inventory, identity, talos, protection } = environment.spec;
-    super(scope, environment, "metal", metalNodes(environment.spec));
+    super(scope, environment, "metal", metalNodes(environment.spec), metalClaims(environment.spec));
     this.servers = new Servers(this, "servers", { ...inventory, protection });
     new BootFiles(this, "boot", {
       ...inventory,

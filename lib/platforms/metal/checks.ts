@@ -1,7 +1,8 @@
 import { interfaceAddressRule, networkOf } from "../../core/cidr";
+import type { Claim } from "../../core/claims";
 import { sortedUnique } from "../../core/collections";
 import { problem, under, type Problem } from "../../core/problems";
-import { siteRangeProblems } from "../../features/bursting/checks";
+import { burstClaims, siteRangeProblems } from "../../features/bursting/checks";
 import { onPremisesProblems } from "../../features/on-premises/checks";
 import { allPatches, patchedConfigProblems } from "../../features/talos/patch-checks";
 import { inventoryProblems } from "../../modules/metal/inventory";
@@ -27,5 +28,14 @@ export function metalProblems(spec: MetalSpec): Problem[] {
     ...sortedUnique(managementSubnets).flatMap((cidr) => siteRangeProblems(spec, cidr, "the management network")),
     ...allPatches(spec).flatMap(({ patch, path }) => problem(path, path[0] !== "pools" && installDiskRule(patch))),
     ...patchedConfigProblems(spec, () => metalMachines(spec)),
+  ];
+}
+
+export function metalClaims(spec: MetalSpec): Claim[] {
+  return [
+    ...Object.values(spec.inventory.nodes)
+      .flatMap((node) => node.macAddresses)
+      .map((mac) => ({ variable: "nodes", what: `the server with the port ${mac}` })),
+    ...burstClaims(spec),
   ];
 }

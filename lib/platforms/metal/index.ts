@@ -1,9 +1,8 @@
-import { burstClaims } from "../../features/bursting/checks";
 import { burstConflicts } from "../../features/bursting/variables";
 import { onPremisesLayout } from "../../features/on-premises/layout";
 import type { Platform } from "../platform";
 import { MetalStack } from "./build";
-import { metalProblems } from "./checks";
+import { metalClaims, metalProblems } from "./checks";
 import { metalMachines } from "./machines";
 import { resolveMetal, type MetalSpec } from "./resolve";
 import { metalVariables } from "./variables";
@@ -16,12 +15,7 @@ export const metal: Platform<typeof metalVariables, MetalSpec> = {
   check: metalProblems,
   machines: metalMachines,
   operation: () => ({ manager: "terraform", machineResource: "terraform_data.servers", reusesMachines: true }),
-  claims: (spec) => [
-    ...Object.values(spec.inventory.nodes)
-      .flatMap((node) => node.macAddresses)
-      .map((mac) => ({ variable: "nodes", what: `the server with the port ${mac}` })),
-    ...burstClaims(spec),
-  ],
+  claims: metalClaims,
   layout: (spec) =>
     onPremisesLayout(spec, {
       nodes: Object.entries(spec.nodes).map(([name, { role }]) => ({ name, role, place: "Your site", size: "server" })),

@@ -6,6 +6,7 @@ import type { TalosCluster } from "../../modules/talos/cluster";
 import { withCurrentSpec, type ResolvedEnvironment } from "../../spec/environment";
 import { hcl } from "../../terraform/expressions";
 import { ProxmoxProvider } from "../../terraform/providers/proxmox";
+import { proxmoxClaims } from "./checks";
 import { proxmoxNodes } from "./machines";
 import { resolveProxmox, type ProxmoxSpec } from "./resolve";
 import type { ProxmoxVariables } from "./variables";
@@ -18,7 +19,7 @@ export class ProxmoxStack extends OnPremisesStack {
   constructor(scope: Construct, given: ResolvedEnvironment<string, ProxmoxVariables, ProxmoxSpec>) {
     const environment = withCurrentSpec(given, resolveProxmox);
     const { proxmox, identity, talos } = environment.spec;
-    super(scope, environment, "nocloud", proxmoxNodes(environment.spec));
+    super(scope, environment, "nocloud", proxmoxNodes(environment.spec), proxmoxClaims(environment.spec));
     this.addProvider(proxmox);
     this.vms = new ProxmoxVms(this, "vms", {
       ...proxmox,

@@ -1,5 +1,7 @@
+import type { Claim } from "../../core/claims";
 import { isExampleHost } from "../../core/names";
 import { under, warning, type Problem } from "../../core/problems";
+import { burstClaims } from "../../features/bursting/checks";
 import { onPremisesProblems } from "../../features/on-premises/checks";
 import { patchedConfigProblems } from "../../features/talos/patch-checks";
 import { proxmoxProblems } from "../../modules/proxmox/rules";
@@ -29,5 +31,17 @@ export function proxmoxClusterProblems(spec: ProxmoxSpec): Problem[] {
     ...onPremisesProblems(spec),
     ...under(["proxmox"], ofProxmox),
     ...patchedConfigProblems(spec, () => proxmoxMachines(spec)),
+  ];
+}
+
+export function proxmoxClaims(spec: ProxmoxSpec): Claim[] {
+  const { endpoint, nodes } = spec.proxmox;
+  return [
+    {
+      variable: "cluster_name",
+      what: `the names that begin with ${spec.identity.clusterName.toLowerCase()} at ${endpoint}`,
+    },
+    ...Object.values(nodes).map(({ vmId }) => ({ variable: "nodes", what: `the VM id ${vmId} at ${endpoint}` })),
+    ...burstClaims(spec),
   ];
 }

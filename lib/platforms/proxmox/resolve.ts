@@ -7,7 +7,7 @@ import type { FixedNode } from "../../spec/cluster";
 import type { Setting } from "../../spec/setting";
 import type { ProxmoxVariables } from "./variables";
 
-type SizedNode = ProxmoxNode &
+export type SizedNode = ProxmoxNode &
   FixedNode &
   Required<Pick<ProxmoxNode, "host" | "cores" | "memoryMiB" | "rootVolumeSizeGiB" | "dataVolumeSizeGiB">>;
 

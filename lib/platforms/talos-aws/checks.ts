@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { EVERYWHERE } from "../../core/cidr";
+import type { Claim } from "../../core/claims";
 import { isExampleHost } from "../../core/names";
 import { namesWithRole, NODE_ROLES, nodeNameProblems, type NodeRole } from "../../core/nodes";
 import { given, ifSet, problem, under, warning, type Problem } from "../../core/problems";
-import { adminRangeWarnings, awsProblems, talosVpcProblems } from "../../features/aws/checks";
+import { adminRangeWarnings, awsClaim, awsNameClaims, awsProblems, talosVpcProblems } from "../../features/aws/checks";
 import { clusterProblems } from "../../features/cluster/checks";
 import { userDataProblems } from "../../features/images/checks";
 import { talosProblems } from "../../features/talos/checks";
@@ -170,5 +171,16 @@ export function talosAwsProblems(spec: TalosAwsSpec): Problem[] {
     ...patchedConfigProblems(spec, () => talosAwsMachines(spec)),
     ...talosVpcProblems(spec),
     ...talosAwsWorkloadProblems(spec),
+  ];
+}
+
+export function talosAwsClaims(spec: TalosAwsSpec): Claim[] {
+  const { aws, identity, omniEndpoint } = spec;
+  return [
+    ...awsNameClaims(spec, Object.keys(spec.pools)),
+    awsClaim(aws, "environment", `the queue ${identity.environment}-events in ${aws.region}`),
+    ...(omniEndpoint
+      ? [{ variable: "cluster_name", what: `the cluster ${identity.clusterName} in ${omniEndpoint}` }]
+      : []),
   ];
 }

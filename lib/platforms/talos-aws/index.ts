@@ -1,26 +1,14 @@
-import { awsClaim, awsNameClaims } from "../../features/aws/checks";
-import { withCurrentSpec, type Claim } from "../../spec/environment";
+import { withCurrentSpec } from "../../spec/environment";
 import type { Operation } from "../../spec/operation";
 import type { Platform } from "../platform";
 import { ManualAwsStack } from "./build/manual";
 import { OmniAwsStack } from "./build/omni";
 import { TalosAwsStack } from "./build/terraform";
-import { talosAwsProblems } from "./checks";
+import { talosAwsClaims, talosAwsProblems } from "./checks";
 import { talosAwsLayout } from "./layout";
 import { talosAwsMachines } from "./machines";
 import { resolveTalosAws, type TalosAwsSpec } from "./resolve";
 import { talosAwsConflicts, talosAwsVariables } from "./variables";
-
-function claims(spec: TalosAwsSpec): Claim[] {
-  const { aws, identity, omniEndpoint } = spec;
-  return [
-    ...awsNameClaims(spec, Object.keys(spec.pools)),
-    awsClaim(aws, "environment", `the queue ${identity.environment}-events in ${aws.region}`),
-    ...(omniEndpoint
-      ? [{ variable: "cluster_name", what: `the cluster ${identity.clusterName} in ${omniEndpoint}` }]
-      : []),
-  ];
-}
 
 function operation({ management, omniEndpoint: endpoint = "" }: TalosAwsSpec): Operation {
   if (management === "terraform") return { manager: "terraform", machineResource: "aws_instance.compute_node" };
@@ -35,7 +23,7 @@ export const talosAws: Platform<typeof talosAwsVariables, TalosAwsSpec> = {
   check: talosAwsProblems,
   machines: talosAwsMachines,
   operation,
-  claims,
+  claims: talosAwsClaims,
   layout: talosAwsLayout,
   build(scope, given) {
     const environment = withCurrentSpec(given, resolveTalosAws);

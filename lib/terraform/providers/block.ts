@@ -7,13 +7,15 @@ import {
 } from "cdktf";
 import type { Construct } from "constructs";
 import { PROVIDER_VERSIONS } from "../../core/versions";
+import { dependenciesOf } from "../across-stacks";
+import type { Dependent } from "../meta-arguments";
 
 /**
  * Thin bindings for providers that have no prebuilt package. Arguments keep the provider's own names and are written
  * as given, so a binding is little more than the type of its arguments.
  */
 
-export type Meta = Pick<TerraformMetaArguments, "dependsOn" | "lifecycle" | "provisioners">;
+export type Meta = Pick<TerraformMetaArguments, "lifecycle" | "provisioners"> & Dependent;
 
 export abstract class BoundResource<Arguments extends object> extends TerraformResource {
   protected constructor(
@@ -23,7 +25,7 @@ export abstract class BoundResource<Arguments extends object> extends TerraformR
     private readonly args: Arguments,
     meta: Meta = {},
   ) {
-    super(scope, id, { terraformResourceType: type, ...meta });
+    super(scope, id, { terraformResourceType: type, ...meta, dependsOn: dependenciesOf(scope, meta.dependsOn) });
   }
 
   protected override synthesizeAttributes(): Record<string, unknown> {
@@ -39,7 +41,7 @@ export abstract class BoundDataSource<Arguments extends object> extends Terrafor
     private readonly args: Arguments,
     meta: Meta = {},
   ) {
-    super(scope, id, { terraformResourceType: type, ...meta });
+    super(scope, id, { terraformResourceType: type, ...meta, dependsOn: dependenciesOf(scope, meta.dependsOn) });
   }
 
   protected override synthesizeAttributes(): Record<string, unknown> {

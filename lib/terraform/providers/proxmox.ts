@@ -19,7 +19,7 @@ export class ProxmoxProvider extends BoundProvider<ProxmoxProviderArguments> {
 }
 
 /** A number, or an expression for one. */
-type Numeric = number | string;
+export type Numeric = number | string;
 
 export interface VmDisk {
   readonly interface: string;

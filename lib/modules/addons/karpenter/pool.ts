@@ -23,7 +23,7 @@ import type { ClusterIdentity } from "../../aws/rules/tags";
 import { fitsUserData } from "../../aws/rules/user-data";
 import { DEFAULT_ROOT_VOLUME_GIB, rootVolumeRule } from "../../aws/rules/volumes";
 import { AMD_GPU_FAMILY, strayCategories } from "../../pools/gpu";
-import { podLimit, poolLabels } from "../../pools/pool";
+import { podLimit, POOL_AT_SYNTH, poolLabels } from "../../pools/pool";
 import { MAX_PODS, TALOS_RESERVED } from "../../talos/kubelet";
 import { KubernetesObjects, type KubernetesObject } from "../objects";
 import { DriftHold } from "./drift-hold";
@@ -237,17 +237,22 @@ export class KarpenterNodePool extends Construct {
   constructor(scope: Construct, id: string, props: KarpenterNodePoolProps) {
     super(scope, id);
     const { name, talos, rootVolumeSizeGiB = DEFAULT_ROOT_VOLUME_GIB } = props;
-    checkProps(this, props, [
-      ...karpenterPoolProblems(name, props, talos ? talosInstanceTypeRule("worker") : eksInstanceTypeRule),
-      ...karpenterTagProblems(props),
-      ...groupZoneProblems(props, Object.keys(props.subnetIds)),
-      ...problem(["rootVolumeSizeGiB"], (talos ? rootVolumeRule(true) : eksRootVolumeRule)(rootVolumeSizeGiB)),
-      ...problem(
-        ["talos", "otherImage"],
-        talos && imagesOf(talos).length !== poolArchitectures(props).length && "give one image for each architecture",
-      ),
-      ...problem(["amiVersion"], talos && props.amiVersion && "applies to Amazon Linux, not to Talos; remove it"),
-    ]);
+    checkProps(
+      this,
+      props,
+      [
+        ...karpenterPoolProblems(name, props, talos ? talosInstanceTypeRule("worker") : eksInstanceTypeRule),
+        ...karpenterTagProblems(props),
+        ...groupZoneProblems(props, Object.keys(props.subnetIds)),
+        ...problem(["rootVolumeSizeGiB"], (talos ? rootVolumeRule(true) : eksRootVolumeRule)(rootVolumeSizeGiB)),
+        ...problem(
+          ["talos", "otherImage"],
+          talos && imagesOf(talos).length !== poolArchitectures(props).length && "give one image for each architecture",
+        ),
+        ...problem(["amiVersion"], talos && props.amiVersion && "applies to Amazon Linux, not to Talos; remove it"),
+      ],
+      [...POOL_AT_SYNTH, "name", "architectures", "instanceCategories", "instanceFamilies"],
+    );
     const hold =
       talos?.essentialConfig &&
       new DriftHold(this, "changed", {

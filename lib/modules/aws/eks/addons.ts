@@ -3,6 +3,7 @@ import { EksAddon } from "@cdktf/provider-aws/lib/eks-addon";
 import { Construct } from "constructs";
 import { merged } from "../../../core/collections";
 import { problem } from "../../../core/problems";
+import { dependenciesOf } from "../../../terraform/across-stacks";
 import { hcl, literal } from "../../../terraform/expressions";
 import type { Dependent } from "../../../terraform/meta-arguments";
 import { Remembered } from "../../../terraform/pins";
@@ -44,7 +45,7 @@ export class ManagedAddon extends Construct {
       resolveConflictsOnCreate: "OVERWRITE",
       resolveConflictsOnUpdate: "OVERWRITE",
       tags: serviceTags(cluster.props),
-      dependsOn: [...(identity?.role.attachments ?? []), ...dependsOn],
+      dependsOn: dependenciesOf(this, [...(identity?.role.attachments ?? []), ...dependsOn]),
     });
   }
 

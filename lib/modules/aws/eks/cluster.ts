@@ -3,26 +3,30 @@ import { DataAwsCallerIdentity } from "@cdktf/provider-aws/lib/data-aws-caller-i
 import { DataAwsIamSessionContext } from "@cdktf/provider-aws/lib/data-aws-iam-session-context";
 import { EksAccessEntry } from "@cdktf/provider-aws/lib/eks-access-entry";
 import { EksAccessPolicyAssociation } from "@cdktf/provider-aws/lib/eks-access-policy-association";
-import { EksCluster as Cluster } from "@cdktf/provider-aws/lib/eks-cluster";
+import { EksCluster as Cluster, type EksClusterVpcConfig } from "@cdktf/provider-aws/lib/eks-cluster";
 import { KmsKey } from "@cdktf/provider-aws/lib/kms-key";
 import { SecurityGroup } from "@cdktf/provider-aws/lib/security-group";
 import { VpcSecurityGroupIngressRule } from "@cdktf/provider-aws/lib/vpc-security-group-ingress-rule";
-import type { ITerraformDependable } from "cdktf";
+import { Token, type ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
-import { cidrRule } from "../../../core/cidr";
 import { sortedUnique } from "../../../core/collections";
 import { eachItem, problem, type Problem } from "../../../core/problems";
+import { hasToken } from "../../../core/tokens";
 import { eksVersionRule, minorOf } from "../../../core/versions";
+import { exported } from "../../../terraform/across-stacks";
 import { hcl } from "../../../terraform/expressions";
 import { Guard } from "../../../terraform/guard";
 import { condition, EACH_KEY, forEach, type Condition } from "../../../terraform/meta-arguments";
 import { Remembered } from "../../../terraform/pins";
 import { checkProps } from "../../../terraform/props";
 import type { Protected } from "../../../terraform/protection";
+import { Connections } from "../connections";
 import { ec2Tags, identityProblems, serviceTags } from "../identity";
 import { actions } from "../policies/document";
+import { ruleForEach } from "../ranges";
 import { Role } from "../role";
 import { resourceName } from "../rules/ids";
+import { sourceRangeRule } from "../rules/network";
 import { partitionOf, regionRule } from "../rules/regions";
 import type { ClusterIdentity } from "../rules/tags";
 import type { VpcLayout } from "../vpc";
@@ -35,12 +39,15 @@ import {
   eksZonesRule,
   isPrivateRange,
   logRetentionRule,
+  PRIVATE_RANGE_PATTERN,
 } from "./rules";
 import { VersionSupport } from "./support";
 import { keepZones } from "./zones";
 
 export interface EksClusterProps extends ClusterIdentity, Protected {
   readonly region: string;
+  /** The AWS CLI's profile with which `connectHelm` fetches tokens. @default the usual credential chain */
+  readonly profile?: string;
   /** The version, as `1.36`, `v1.36` or `1.36.1`. Raising it by one minor version upgrades the cluster. */
   readonly kubernetesVersion: string;
   /** A VPC with at least two zones. `routing` lists the resources that nodes need in order to reach AWS. */
@@ -69,12 +76,27 @@ function clusterProblems(props: EksClusterProps): Problem[] {
     ...problem(["region"], regionRule(props.region)),
     ...problem(["kubernetesVersion"], eksVersionRule(props.kubernetesVersion)),
     ...problem(["vpc", "privateSubnetIds"], eksZonesRule(Object.keys(props.vpc.privateSubnetIds))),
-    ...eachItem(["adminCidrs"], adminCidrs, cidrRule()),
+    ...eachItem(["adminCidrs"], adminCidrs, sourceRangeRule),
     ...problem(["adminCidrs"], eksAdminRangesRule(adminCidrs)),
     ...eachItem(["adminRoleArns"], adminRoleArns, adminArnRule),
     ...problem(["serviceCidr"], serviceCidr && eksServiceCidrRule(serviceCidr)),
     ...problem(["logRetentionDays"], logRetentionDays !== undefined && logRetentionRule(logRetentionDays)),
   ];
+}
+
+/** EKS treats an empty list of ranges as open to everyone, so without a public range the endpoint is disabled instead. */
+function publicEndpoint(
+  adminCidrs: readonly string[],
+): Pick<EksClusterVpcConfig, "endpointPublicAccess" | "publicAccessCidrs"> {
+  if (!adminCidrs.some(hasToken)) {
+    const ranges = adminCidrs.filter((cidr) => !isPrivateRange(cidr));
+    return { endpointPublicAccess: ranges.length > 0, publicAccessCidrs: ranges.length > 0 ? ranges : undefined };
+  }
+  const ranges = hcl`[for range in ${adminCidrs} : range if !can(regex(${PRIVATE_RANGE_PATTERN}, range))]`;
+  return {
+    endpointPublicAccess: Token.asAny(hcl`length(${ranges}) > 0`),
+    publicAccessCidrs: Token.asList(hcl`length(${ranges}) > 0 ? ${ranges} : null`),
+  };
 }
 
 /** An EKS control plane with its log group, KMS key and administrators. It has no nodes and no add-ons. */
@@ -92,6 +114,8 @@ export class EksCluster extends Construct {
   readonly caCertificate: string;
   /** The resources that must exist before an administrator can connect to the API and be authorized. */
   readonly access: readonly ITerraformDependable[];
+  /** Opens ports between the nodes and other security groups. */
+  readonly connections: Connections;
 
   constructor(
     scope: Construct,
@@ -99,11 +123,10 @@ export class EksCluster extends Construct {
     readonly props: EksClusterProps,
   ) {
     super(scope, id);
-    checkProps(this, props, clusterProblems(props));
+    checkProps(this, props, clusterProblems(props), ["kubernetesVersion"]);
     const { clusterName, vpc } = props;
     const tags = serviceTags(props);
     const adminCidrs = sortedUnique(props.adminCidrs ?? []);
-    const publicCidrs = adminCidrs.filter((cidr) => !isPrivateRange(cidr));
     this.version = minorOf(props.kubernetesVersion);
     this.deployed = new DeployedCluster(this, "deployed", clusterName);
     const support = new VersionSupport(this, "support", this.version, this.deployed);
@@ -148,21 +171,22 @@ export class EksCluster extends Construct {
         subnetIds: keepZones(this, "The EKS control plane", vpc.privateSubnetIds, "Put the zone back.").subnetIds,
         securityGroupIds: [endpointGroup.id],
         endpointPrivateAccess: true,
-        // EKS treats an empty list of ranges as open to everyone, so the public endpoint is disabled instead.
-        endpointPublicAccess: publicCidrs.length > 0,
-        publicAccessCidrs: publicCidrs.length > 0 ? publicCidrs : undefined,
+        ...publicEndpoint(adminCidrs),
       },
       tags,
       dependsOn: [...this.role.attachments, this.logGroup],
       lifecycle: { precondition: [this.oneMinorAtATime(), support.canCreate] },
     });
     this.securityGroupId = this.resource.vpcConfig.clusterSecurityGroupId;
-    this.caCertificate = hcl`base64decode(${this.resource}.certificate_authority[0].data)`;
+    this.connections = new Connections(this, clusterName, { node: this.securityGroupId });
+    this.caCertificate = exported(this, "ca", hcl`base64decode(${this.resource}.certificate_authority[0].data)`);
     this.access = [
       this.admitAdministrators(),
-      ...adminCidrs.filter(isPrivateRange).map(
-        (cidr) =>
-          new VpcSecurityGroupIngressRule(this, `admin-${cidr.replace(/\W/g, "-")}`, {
+      // A token may be a private range. The rule admits nobody if it is a public one, which cannot reach this endpoint.
+      ...ruleForEach(
+        adminCidrs.filter((cidr) => hasToken(cidr) || isPrivateRange(cidr)),
+        (cidr, name) =>
+          new VpcSecurityGroupIngressRule(this, `admin-${name}`, {
             securityGroupId: endpointGroup.id,
             description: `Kubernetes API from admin ${cidr}`,
             ipProtocol: "tcp",

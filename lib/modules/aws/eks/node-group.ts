@@ -5,10 +5,11 @@ import { Token } from "cdktf";
 import { Construct } from "constructs";
 import { filterValues, sortedUnique } from "../../../core/collections";
 import { problem } from "../../../core/problems";
+import { dependenciesOf, inOneStack } from "../../../terraform/across-stacks";
 import { hcl } from "../../../terraform/expressions";
 import { EACH_KEY, EACH_VALUE, forEach, type Condition, type Dependent } from "../../../terraform/meta-arguments";
 import { checkProps } from "../../../terraform/props";
-import { podLimit, poolLabels, registeredTaints, type WorkerPool } from "../../pools/pool";
+import { podLimit, POOL_AT_SYNTH, poolLabels, registeredTaints, type WorkerPool } from "../../pools/pool";
 import { allocatableOf, asQuantities } from "../allocatable";
 import { ec2Tags, serviceTags } from "../identity";
 import { InstanceTypeFacts, METADATA_OPTIONS, rootVolume } from "../launch-checks";
@@ -24,6 +25,7 @@ import {
 import { ROOT_DEVICE_NAME } from "../rules/images";
 import { DEFAULT_ROOT_VOLUME_GIB } from "../rules/volumes";
 import type { EksCluster } from "./cluster";
+import { DeployedCluster } from "./deployed";
 import { maxPodsUserData } from "./pod-limits";
 import { eksAmiType, groupRoll, managedGroupProblems } from "./rules";
 import { keepZones } from "./zones";
@@ -51,11 +53,16 @@ export class ManagedNodeGroup extends Construct {
     super(scope, id);
     const { cluster, name, role, minSize, maxSize, availabilityZones, dependsOn = [] } = props;
     const { vpc, clusterName } = cluster.props;
-    checkProps(this, props, [
-      ...managedGroupProblems(name, props),
-      ...groupZoneProblems(props, Object.keys(vpc.privateSubnetIds)),
-      ...problem([], groupTagCountRule(managedGroupTags(clusterName, name, props))),
-    ]);
+    checkProps(
+      this,
+      props,
+      [
+        ...managedGroupProblems(name, props),
+        ...groupZoneProblems(props, Object.keys(vpc.privateSubnetIds)),
+        ...problem([], groupTagCountRule(managedGroupTags(clusterName, name, props))),
+      ],
+      [...POOL_AT_SYNTH, "name"],
+    );
     const subnets = filterValues(vpc.privateSubnetIds, (_, zone) => availabilityZones?.includes(zone) ?? true);
     const kept = keepZones(
       this,
@@ -69,8 +76,10 @@ export class ManagedNodeGroup extends Construct {
     const facts = new InstanceTypeFacts(this, "types", props.instanceTypes);
     const allocatable = asQuantities(allocatableOf(facts, props.instanceTypes, "eks", podLimit(props)));
     this.launchTemplate = this.template();
+    // Another stack's state has the groups as they were at its last deploy, so this stack looks them up itself.
+    const deployed = inOneStack(this, cluster) ? cluster.deployed : new DeployedCluster(this, "cluster", clusterName);
     // The autoscaler's size is kept, within the limits. With `ignore_changes`, EKS would reject a minimum above it.
-    const size = hcl`min(${maxSize}, max(${minSize}, ${cluster.deployed.groupSize(this, name)}))`;
+    const size = hcl`min(${maxSize}, max(${minSize}, ${deployed.groupSize(this, name)}))`;
     const roll = groupRoll(maxSize);
     this.resource = new EksNodeGroup(this, "Resource", {
       clusterName: cluster.resource.name,
@@ -92,7 +101,7 @@ export class ManagedNodeGroup extends Construct {
         effect: EFFECTS[effect],
       })),
       tags: serviceTags(cluster.props),
-      dependsOn: [...role.attachments, ...vpc.routing, ...dependsOn],
+      dependsOn: dependenciesOf(this, [...role.attachments, ...vpc.routing, ...dependsOn]),
       lifecycle: { precondition: this.typeConditions(facts, kept.zones) },
     });
     // The tags are needed because the autoscaler skips taints without a value when it asks EKS about an empty group.

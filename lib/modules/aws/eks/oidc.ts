@@ -1,6 +1,7 @@
 import { EksIdentityProviderConfig } from "@cdktf/provider-aws/lib/eks-identity-provider-config";
 import { Construct } from "constructs";
 import { OIDC_PREFIX, oidcProblems, withClaims, type OidcSettings } from "../../../core/oidc";
+import { dependenciesOf } from "../../../terraform/across-stacks";
 import { literal } from "../../../terraform/expressions";
 import type { Dependent } from "../../../terraform/meta-arguments";
 import { checkProps } from "../../../terraform/props";
@@ -28,7 +29,7 @@ export class EksOidc extends Construct {
         groupsPrefix: OIDC_PREFIX,
       },
       tags: serviceTags(props.cluster.props),
-      dependsOn: props.dependsOn && [...props.dependsOn],
+      dependsOn: dependenciesOf(this, props.dependsOn),
     });
   }
 }

@@ -20,9 +20,10 @@ export interface EksNodeRoleProps extends EksRoleProps {
 /** The role of an EKS cluster's nodes. */
 export class EksNodeRole extends Role {
   private readonly cluster: EksCluster;
+  private entry?: EksAccessEntry;
 
   constructor(scope: Construct, id: string, { cluster, name, ssm }: EksNodeRoleProps) {
-    super(scope, id, { ...cluster.props, name, trust: EC2_TRUST });
+    super(scope, id, { ...cluster.props, name, trust: EC2_TRUST, home: cluster });
     this.cluster = cluster;
     for (const policy of ["AmazonEKSWorkerNodePolicy", "AmazonEKS_CNI_Policy", "AmazonEC2ContainerRegistryPullOnly"]) {
       this.grantManaged(policy);
@@ -32,12 +33,12 @@ export class EksNodeRole extends Role {
 
   /** Lets instances with this role join. Do not call it for a managed group, whose access entry EKS creates itself. */
   admit(): EksAccessEntry {
-    return new EksAccessEntry(this, "entry", {
+    return (this.entry ??= new EksAccessEntry(this, "entry", {
       clusterName: this.cluster.resource.name,
       principalArn: this.resource.arn,
       type: "EC2_LINUX",
       tags: serviceTags(this.cluster.props),
-    });
+    }));
   }
 }
 
@@ -46,11 +47,11 @@ export class PodRole extends Role {
   private readonly cluster: EksCluster;
 
   constructor(scope: Construct, id: string, { cluster, name }: EksRoleProps) {
-    super(scope, id, { ...cluster.props, name, trust: POD_IDENTITY_TRUST });
+    super(scope, id, { ...cluster.props, name, trust: POD_IDENTITY_TRUST, home: cluster });
     this.cluster = cluster;
   }
 
-  /** Gives the role to a service account's pods. Only pods that start afterwards get it. */
+  /** Gives the role to a service account's pods. Only pods that start afterwards get it. A role may have several. */
   associate(serviceAccount: string, namespace = "kube-system"): EksPodIdentityAssociation {
     return new EksPodIdentity(this.cluster).bind(this, namespace, serviceAccount);
   }

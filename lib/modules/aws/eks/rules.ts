@@ -1,5 +1,6 @@
 import { cidrRule, contains } from "../../../core/cidr";
 import { eachField, patternRule, problem, wholeNumberRule, type Problem, type Rule } from "../../../core/problems";
+import { hasToken } from "../../../core/tokens";
 import { hasNvidiaGpu } from "../../pools/gpu";
 import { taintProblems, type WorkerPool } from "../../pools/pool";
 import { groupProblems } from "../rules/groups";
@@ -30,8 +31,11 @@ export const eksAddonVersionRule = patternRule(
 const PRIVATE_RANGES = ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10"];
 
 export function isPrivateRange(cidr: string): boolean {
-  return PRIVATE_RANGES.some((range) => contains(range, cidr));
+  return !hasToken(cidr) && PRIVATE_RANGES.some((range) => contains(range, cidr));
 }
+
+/** Matches what `isPrivateRange` accepts, for a range that only Terraform knows. */
+export const PRIVATE_RANGE_PATTERN = String.raw`^(10\..*/([89]|\d\d)|172\.(1[6-9]|2\d|3[01])\..*/(1[2-9]|[23]\d)|192\.168\..*/(1[6-9]|[23]\d)|100\.(6[4-9]|[7-9]\d|1[01]\d|12[0-7])\..*/\d\d)$`;
 
 export const eksServiceCidrRule: Rule<string> = (cidr) =>
   cidrRule(12, 24)(cidr) ?? (isPrivateRange(cidr) ? undefined : `EKS wants a part of ${PRIVATE_RANGES.join(", ")}`);
@@ -50,6 +54,7 @@ export const eksZonesRule: Rule<readonly string[]> = (zones) =>
   zones.length < 2 ? "EKS needs at least two zones; add one" : undefined;
 
 export const adminArnRule: Rule<string> = (arn) => {
+  if (hasToken(arn)) return undefined;
   if (arn.includes(":assumed-role/"))
     return "this is a session; name its role, as in arn:aws:iam::111122223333:role/admin";
   if (arn.includes(":role/aws-service-role/")) return "EKS gives no access to a service-linked role; name another";

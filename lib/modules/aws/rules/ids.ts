@@ -1,11 +1,10 @@
 import { shorten } from "../../../core/names";
 import { patternRule, type Rule } from "../../../core/problems";
+import { orToken } from "../../../core/tokens";
 
-export function idRule(prefix: "ami" | "vpc" | "subnet"): Rule<string> {
-  return patternRule(
-    new RegExp(`^${prefix}-([0-9a-f]{8}|[0-9a-f]{17})$`),
-    `not an id of this kind; write "${prefix}-" and 8 or 17 hexadecimal digits`,
-  );
+export function idRule(prefix: "ami" | "vpc" | "subnet" | "sg"): Rule<string> {
+  const message = `not an id of this kind; write "${prefix}-" and 8 or 17 hexadecimal digits`;
+  return orToken(patternRule(new RegExp(`^${prefix}-([0-9a-f]{8}|[0-9a-f]{17})$`), message));
 }
 
 export function isExampleId(id: string): boolean {

@@ -1,5 +1,7 @@
-import { assignableRangeRule, prefixLength, subnet } from "../../../core/cidr";
+import { assignableRangeRule, cidrRule, prefixLength, subnet } from "../../../core/cidr";
+import { orToken } from "../../../core/tokens";
 import { ZONE_LETTERS } from "./regions";
+
 /** AWS's default quota of inbound rules for one security group. */
 const MOST_RULES = 60;
 
@@ -23,7 +25,10 @@ export function siteRangeCountRule({ length }: readonly string[]): string | unde
 export const DEFAULT_VPC_CIDR = "10.0.0.0/16";
 
 /** A load balancer needs a /27 in each zone, and eight such subnets fill half of a /23, the smallest VPC allowed. */
-export const vpcCidrRule = assignableRangeRule(16, 23);
+export const vpcCidrRule = orToken(assignableRangeRule(16, 23));
+
+/** Validates a range that only goes into a firewall's rule. */
+export const sourceRangeRule = orToken(cidrRule());
 
 export interface ZoneRanges {
   readonly private: string;

@@ -1,5 +1,6 @@
 import { mapValues } from "../../../core/collections";
 import { eachItem, patternRule, problem, under, warning, type Problem } from "../../../core/problems";
+import { orToken } from "../../../core/tokens";
 import { policyDocument, type Statement } from "../policies/document";
 
 /** One statement of an IAM policy, as users write it. */
@@ -27,14 +28,15 @@ export function toStatement({ effect = "Allow", actions, resources, conditions =
 
 const actionRule = patternRule(/^(\*|[a-z\d-]+:[a-z\d*?-]+)$/i, 'not an action; write one such as "s3:GetObject"');
 
-const resourceRule = patternRule(
-  /^(\*|arn:[^:\s]+(:[^:\s]*){3}:.+)$/,
-  'not an ARN; write one such as "arn:aws:s3:::documents/*", or "*"',
+const resourceRule = orToken(
+  patternRule(/^(\*|arn:[^:\s]+(:[^:\s]*){3}:.+)$/, 'not an ARN; write one such as "arn:aws:s3:::documents/*", or "*"'),
 );
 
-const policyArnRule = patternRule(
-  /^arn:[a-z-]+:iam::(aws|\d{12}):policy\/[\w+=,.@/-]+$/,
-  'not the ARN of a policy; write one such as "arn:aws:iam::aws:policy/AmazonS3ReadOnlyAccess"',
+const policyArnRule = orToken(
+  patternRule(
+    /^arn:[a-z-]+:iam::(aws|\d{12}):policy\/[\w+=,.@/-]+$/,
+    'not the ARN of a policy; write one such as "arn:aws:iam::aws:policy/AmazonS3ReadOnlyAccess"',
+  ),
 );
 
 const operatorRule = patternRule(

@@ -1,5 +1,6 @@
 import { filterValues } from "../../../core/collections";
 import { problem, type Problem, type Rule } from "../../../core/problems";
+import { replaceTokens } from "../../../core/tokens";
 
 /** Validates a tag key for the metadata service. EC2 refuses to launch an instance that exposes an invalid key. */
 export const metadataTagKeyRule: Rule<string> = (key) =>
@@ -11,9 +12,11 @@ export type Tags = Readonly<Record<string, string>>;
 
 /** The names and tags that identify the cluster to every AWS construct. */
 export interface ClusterIdentity {
+  /** Begins the name of each resource, and is its `Cluster` tag. */
   readonly clusterName: string;
+  /** The `Environment` tag. */
   readonly environment: string;
-  /** @default the environment */
+  /** The `Project` tag. @default the environment */
   readonly project?: string;
   /** Additional tags. They may override `ManagedBy`, `Environment`, `Project` and `Schedule`. @default none */
   readonly tags?: Tags;
@@ -48,7 +51,7 @@ export function ownershipTagKey(clusterName: string): string {
 
 /** Returns whether IAM, SQS and load balancers accept a tag's characters. EC2 accepts any character. */
 export function isPortableTag(value: string, key: string): boolean {
-  return /^[\p{L}\p{Z}\p{N}_.:/=+@-]*$/u.test(key + value);
+  return /^[\p{L}\p{Z}\p{N}_.:/=+@-]*$/u.test(replaceTokens(key + value, ""));
 }
 
 export function portableTags(tags: Tags): Tags {

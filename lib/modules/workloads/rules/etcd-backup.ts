@@ -1,4 +1,5 @@
 import { eachField, patternRule, wholeNumberRule, type Problem } from "../../../core/problems";
+import { orToken } from "../../../core/tokens";
 
 /** When snapshots are taken, and where in S3 they go. */
 export interface BackupSettings {
@@ -88,7 +89,7 @@ export function backupProblems({
 }: BackupSettings): Problem[] {
   return eachField({
     schedule: schedule !== undefined && scheduleRule(schedule),
-    bucket: bucket !== undefined && bucketRule(bucket),
+    bucket: bucket !== undefined && orToken(bucketRule)(bucket),
     region: region !== undefined && regionRule(region),
     endpoint: endpoint !== undefined && endpointRule(endpoint),
     prefix: prefix !== undefined && prefixRule(prefix),

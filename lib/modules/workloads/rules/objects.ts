@@ -1,6 +1,7 @@
 import { parseYaml } from "../../../config/yaml";
 import { isMap } from "../../../core/collections";
 import { valueAt } from "../../../core/problems";
+import { hasToken, NEEDED_AT_SYNTH } from "../../../core/tokens";
 import type { KubernetesObject } from "../../addons/objects";
 import type { ManifestSettings } from "./settings";
 
@@ -10,7 +11,9 @@ function objectRule(object: unknown): string | undefined {
     const value = valueAt(object, field.split("."));
     return typeof value !== "string" || value === "";
   });
-  return missing && `has no ${missing} as text; add it`;
+  if (missing) return `has no ${missing} as text; add it`;
+  const unknown = ["apiVersion", "kind", "metadata.name", "metadata.namespace"].find((field) => hasToken(String(valueAt(object, field.split(".")))));
+  return unknown && `has a token as its ${unknown}: ${NEEDED_AT_SYNTH}`;
 }
 
 /** Returns a manifest's objects, or an error message. */

@@ -2,6 +2,7 @@ import type { ITerraformDependable } from "cdktf";
 import type { Construct } from "constructs";
 import { mapValues } from "../../../core/collections";
 import { namesWithRole } from "../../../core/nodes";
+import { InputError } from "../../../core/problems";
 import { addonPolicies, addonPorts } from "../../../features/addons/build";
 import { addAwsProvider, awsPins } from "../../../features/aws/build";
 import { EnvironmentStack } from "../../../features/cluster/build";
@@ -11,6 +12,7 @@ import { guardControlPlanes } from "../../../features/talos/guards";
 import { TalosImages } from "../../../modules/aws/ami";
 import { Asg, type AsgPool } from "../../../modules/aws/asg";
 import { Compute, type ComputeProps } from "../../../modules/aws/compute";
+import type { Connections } from "../../../modules/aws/connections";
 import { Ebs } from "../../../modules/aws/ebs";
 import { Iam } from "../../../modules/aws/iam";
 import { LoadBalancer } from "../../../modules/aws/loadbalancer";
@@ -20,6 +22,7 @@ import { Sqs } from "../../../modules/aws/sqs";
 import type { WorkerPool } from "../../../modules/pools/pool";
 import { TALOS_API_PORT } from "../../../modules/talos/ports";
 import { withCurrentSpec, type ResolvedEnvironment } from "../../../spec/environment";
+import { talosAwsClaims } from "../checks";
 import { resolveTalosAws, type TalosAwsSpec } from "../resolve";
 import type { TalosAwsVariables } from "../variables";
 
@@ -39,17 +42,27 @@ export abstract class TalosAwsBase extends EnvironmentStack {
   abstract readonly asg: Asg;
   protected readonly spec: TalosAwsSpec;
 
-  protected constructor(scope: Construct, given: TalosAwsEnvironment) {
+  /** `managedBy` is the value of `talos_management` that the subclass builds. */
+  protected constructor(scope: Construct, given: TalosAwsEnvironment, managedBy?: TalosAwsSpec["management"]) {
     const environment = withCurrentSpec(given, resolveTalosAws);
     const { spec } = environment;
     const { identity, aws, talos, management, omniEndpoint, loadBalancer } = spec;
-    super(scope, environment, {
-      ...awsPins(aws),
-      ...talosPins(talos),
-      talos_management: management,
-      nlb_internal: String(loadBalancer.internal),
-      ...(omniEndpoint && { omni_endpoint: omniEndpoint }),
-    });
+    if (managedBy && managedBy !== management) {
+      const fault = `talos_management = "${management}": ${new.target.name} builds "${managedBy}"; use createStack, which picks the class`;
+      throw new InputError([`${environment.file ?? environment.name}: ${fault}`]);
+    }
+    super(
+      scope,
+      environment,
+      {
+        ...awsPins(aws),
+        ...talosPins(talos),
+        talos_management: management,
+        nlb_internal: String(loadBalancer.internal),
+        ...(omniEndpoint && { omni_endpoint: omniEndpoint }),
+      },
+      talosAwsClaims(spec),
+    );
     this.spec = spec;
     addAwsProvider(this, aws);
     guardControlPlanes(this, spec);
@@ -61,6 +74,7 @@ export abstract class TalosAwsBase extends EnvironmentStack {
       cni: talos.cni,
       kubespan: talos.kubespan,
       ports: addonPorts(spec),
+      scheduleOnControlPlanes: talos.scheduleOnControlPlanes,
       loadBalancer: management !== "omni",
       internalLoadBalancer: loadBalancer.internal,
       workerTalosApi: spec.fixedWorkerCount > 0,
@@ -77,6 +91,11 @@ export abstract class TalosAwsBase extends EnvironmentStack {
       environmentName: environment.name,
       needsEcrProvider: ecr,
     });
+  }
+
+  /** Opens ports between the nodes that run workloads and other security groups. */
+  get connections(): Connections {
+    return this.network.connections;
   }
 
   /** Adds the API load balancer, and returns it with the API's host name and the names that certificates need. */

@@ -33,7 +33,7 @@ export class ManualAwsStack extends TalosAwsBase {
   readonly poolConfigs: Readonly<Record<string, SuppliedWorkerConfig>>;
 
   constructor(scope: Construct, environment: TalosAwsEnvironment) {
-    super(scope, environment);
+    super(scope, environment, "manual");
     const { spec } = this;
     const { loadBalancer, endpointHost, certificateNames } = this.addLoadBalancer();
     this.loadBalancer = loadBalancer;

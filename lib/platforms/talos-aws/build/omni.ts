@@ -70,7 +70,7 @@ export class OmniAwsStack extends TalosAwsBase {
   readonly addons: AddonSequence;
 
   constructor(scope: Construct, environment: TalosAwsEnvironment) {
-    super(scope, environment);
+    super(scope, environment, "omni");
     const { spec } = this;
     const { identity, talos } = spec;
     const classes = (this.classes = new OmniClasses(this, "omni_class", {

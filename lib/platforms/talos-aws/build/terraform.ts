@@ -3,10 +3,11 @@ import type { Construct } from "constructs";
 import { mapValues } from "../../../core/collections";
 import { installAddons } from "../../../features/addons/build";
 import { addNodePools } from "../../../features/pools/build";
-import { addTalosOutputs, helmAccess, startAddons, talosConfigProps } from "../../../features/talos/build";
+import { addTalosOutputs, startAddons, talosConfigProps } from "../../../features/talos/build";
 import { addConfigsTarget, skipKubernetesApi } from "../../../features/talos/guards";
 import { configuredNodes } from "../../../features/talos/machines";
-import { installWorkloads, readyForAddons } from "../../../features/workloads/build";
+import { installWorkloads, readyForAddons, serviceAccountRole } from "../../../features/workloads/build";
+import { helmAccess } from "../../../modules/addons/helm-provider";
 import type { KarpenterNodePool } from "../../../modules/addons/karpenter/pool";
 import type { AddonSequence } from "../../../modules/addons/sequence";
 import type { Image } from "../../../modules/aws/ami";
@@ -16,6 +17,7 @@ import type { Ebs } from "../../../modules/aws/ebs";
 import type { ServiceAccountIssuer } from "../../../modules/aws/issuer";
 import type { LoadBalancer } from "../../../modules/aws/loadbalancer";
 import { poolArchitectures } from "../../../modules/aws/rules/instance-choice";
+import type { ServiceAccountRole } from "../../../modules/aws/service-account-role";
 import { TalosCluster } from "../../../modules/talos/cluster";
 import { TalosConfigs } from "../../../modules/talos/machine-configs";
 import { WORKER_TALOS_API_PORT } from "../../../modules/talos/ports";
@@ -40,7 +42,7 @@ export class TalosAwsStack extends TalosAwsBase {
   readonly nodePools: Readonly<Record<string, KarpenterNodePool>>;
 
   constructor(scope: Construct, environment: TalosAwsEnvironment) {
-    super(scope, environment);
+    super(scope, environment, "terraform");
     const { spec } = this;
     const { loadBalancer, ...names } = this.addLoadBalancer();
     this.loadBalancer = loadBalancer;
@@ -91,6 +93,11 @@ export class TalosAwsStack extends TalosAwsBase {
       "The fixed workers' Talos API, as host:port; empty when there are none",
       spec.fixedWorkerCount > 0 ? `${loadBalancer.dnsName}:${WORKER_TALOS_API_PORT}` : "",
     );
+  }
+
+  /** Returns the role of one of the `service_accounts`, such as `shop/api`, to grant it more. */
+  serviceAccount(key: string): ServiceAccountRole {
+    return serviceAccountRole(this, key);
   }
 
   private addNodePools(dependsOn: ITerraformDependable[]): Record<string, KarpenterNodePool> {
