@@ -5,7 +5,7 @@ import { environmentFiles, stackNameOf } from "../lib/config/files";
 import { parseVariables } from "../lib/config/read";
 import { lineAt } from "../lib/config/structure";
 import { jsonSchema } from "../scripts/reference/json-schema";
-import { GENERATED } from "../scripts/reference/page";
+import { GENERATED } from "../scripts/reference/markdown";
 import { ENVS, shipped, synth } from "./support/variables";
 
 const ROOT = join(__dirname, "..");

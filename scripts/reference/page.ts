@@ -1,6 +1,7 @@
 import { DEFAULT_PLATFORM } from "../../lib/platforms";
 import { isMap } from "../../lib/core/collections";
 import { EXTENDS, fieldsOf, PLATFORM_NAMES, type Field } from "./fields";
+import { GENERATED_FROM_SCHEMAS, row, tableOfRows } from "./markdown";
 
 const code = (value: unknown): string => `\`${JSON.stringify(value)}\``;
 
@@ -37,7 +38,7 @@ function rowsBelow(path: string, field: Field): string[] {
 function rowsOf(path: string, field: Field, required = false): string[] {
   if (!field.description) throw new Error(`${path} has no description; give its schema one with .describe()`);
   const cells = [`\`${path}\``, typeOf(field), defaultOf(field, required), field.description];
-  return [`| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`, ...rowsBelow(path, field)];
+  return [row(cells), ...rowsBelow(path, field)];
 }
 
 /** A platform's variables, the required ones first, each as the text of its rows. */
@@ -47,19 +48,12 @@ function variablesOf({ properties = {}, required = [] }: Field): string[] {
     .map(([name, field]) => rowsOf(name, field, required.includes(name)).join("\n"));
 }
 
-/** Prettier would pad every row to the longest, so that one new description changed them all. */
-function table(rows: readonly string[]): string {
-  const header = ["<!-- prettier-ignore -->", "| Variable | Type | Default | Meaning |", "| --- | --- | --- | --- |"];
-  return [...header, ...rows].join("\n");
-}
-
-/** The first line of every generated page. */
-export const GENERATED = "<!-- Made by `npm run generate` from the variables' schemas. Edit those. -->";
+const table = (rows: readonly string[]): string => tableOfRows(["Variable", "Type", "Default", "Meaning"], rows);
 
 const NOTATION =
   "`NAME` stands for a key of the map. A setting marked as required is needed only once the object around it is given.";
 
-const page = (...blocks: string[]): string => `${[GENERATED, ...blocks].join("\n\n")}\n`;
+const page = (...blocks: string[]): string => `${[GENERATED_FROM_SCHEMAS, ...blocks].join("\n\n")}\n`;
 
 function indexPage(shared: readonly string[]): string {
   const platform = { enum: PLATFORM_NAMES, default: DEFAULT_PLATFORM, description: "Where the cluster runs." };
