@@ -1,5 +1,5 @@
 /**
- * `npm run test:install`: starts two projects as a user would, for package.test.ts. It needs the npm registry, so it
+ * `npm run test:install`: starts projects as a user would, for the tests of the package. It needs the npm registry, so it
  * runs outside the rig. The tarball has the working tree, and the git URL the last commit.
  */
 import { execFileSync } from "node:child_process";
@@ -7,7 +7,7 @@ import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { CHECKOUT } from "./rig/tools";
-import { INSTALLED, PROJECTS } from "./support/installed";
+import { INSTALLED, PROJECTS, TERRAIN } from "./support/installed";
 
 const env = {
   ...process.env,
@@ -41,6 +41,8 @@ function fromTarball({ dir, platform }: typeof PROJECTS.tarball) {
   run(launcher, "npm", "install", "--legacy-peer-deps", `../${tarball}`);
   run(launcher, "node_modules/.bin/clusters", "init", dir, "--platform", platform);
   run(dir, "npm", "install");
+  run(launcher, "node_modules/.bin/clusters", "init", TERRAIN, "--terrain");
+  run(TERRAIN, "npm", "install");
 }
 
 /** `init` runs where the package is already installed, and prints what package.json lacks. */

@@ -1,10 +1,11 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { folderWith } from "../support/folders";
 import { must, run } from "./rig";
 import { Terraform } from "./rig/terraform";
 import { CHECKOUT } from "./rig/tools";
-import { INSTALLED, PROJECTS } from "./support/installed";
+import { PROJECTS } from "./support/installed";
+import { describeInstalled } from "./support/installed-tests";
 
 /** The manual's example of a stack of one's own. */
 const OWN_STACK = /```ts\n([^]*?)```/.exec(readFileSync(join(CHECKOUT, "docs/library.md"), "utf8"))![1]!;
@@ -12,10 +13,7 @@ const OWN_STACK = /```ts\n([^]*?)```/.exec(readFileSync(join(CHECKOUT, "docs/lib
 const PRINT_PROVIDERS = `console.log(JSON.stringify(Object.keys(require.cache).flatMap((file) => /@cdktf.(provider-.*).index.js/.exec(file)?.[1] ?? []).sort()))`;
 const USE_SQS = `new Sqs(new (require("cdktf").TerraformStack)(require("cdktf").Testing.app(), "s"), "sqs", { clusterName: "a", environment: "b" })`;
 
-const isReady = existsSync(INSTALLED) || process.env.CI;
-if (!isReady) process.stderr.write("Skipping the package's tests: run `npm run test:install` first\n");
-
-(isReady ? describe : describe.skip).each(Object.entries(PROJECTS))("installed from %s", (_, { dir, platform }) => {
+describeInstalled.each(Object.entries(PROJECTS))("installed from %s", (_, { dir, platform }) => {
   const npm = (...args: string[]) => must(run("npm", args, { cwd: dir }));
   const bin = (name: string, ...args: string[]) => run(join(dir, "node_modules/.bin", name), args, { cwd: dir });
 

@@ -4,7 +4,7 @@ import { folderWith } from "../support/folders";
 import { describeUpstream } from "../support/upstream";
 import { run, shippedVariables } from "./rig";
 import { Eks } from "./rig/aws/eks/eks";
-import { localCharts, releaseOverride } from "./rig/kubernetes/charts";
+import { localCharts, stackOverrides } from "./rig/kubernetes/charts";
 import { Project, valuesOf } from "./rig/project";
 import { Services } from "./rig/services";
 import { Terraform } from "./rig/terraform";
@@ -25,8 +25,7 @@ describeUpstream("output that is copied out of its project", () => {
     rmSync(project.dir, { recursive: true });
 
     // No chart repository can be reached from here. The chart that synth wrote is used as it was copied.
-    const releases = localCharts(stack, scratch).map((chart) => [chart.release, releaseOverride(chart)]);
-    const override = { resource: { helm_release: Object.fromEntries(releases) } };
+    const override = { resource: stackOverrides(stack, localCharts(stack, scratch), "").resource };
     writeFileSync(join(stackDir, "rig_override.tf.json"), JSON.stringify(override));
     for (const engine of ENGINES) symlinkSync(join(toolsDir(), "bin", engine), join(bin, engine));
     expect((await run("/bin/sh", ["-c", "command -v node"], { env: { PATH: bin } })).ok).toBe(false);

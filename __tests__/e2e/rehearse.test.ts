@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { defineEnvironment } from "../../lib/environments/validate";
+import { defineEnvironment } from "../../lib/environments/define";
 import { describeUpstream } from "../support/upstream";
 import { AWS, shipped } from "../support/variables";
 import { checkPlanIsEmpty, must, provideImportedImages, Rig, run, shippedVariables, type Result } from "./rig";

@@ -16,6 +16,7 @@ export interface Result {
   ok: boolean;
   code: number | null;
   stdout: string;
+  stderr: string;
   /** Both streams as they arrived, without colours. */
   output: string;
 }
@@ -34,11 +35,13 @@ export class Program {
   ) {
     const { cwd, env, input, leadsGroup: detached } = options;
     assertIsolated();
-    let stdout = "";
+    const streams = { stdout: "", stderr: "" };
     const child = (this.child = spawn(command, args, { cwd, env: { ...process.env, ...env }, detached }));
-    child.stdout.setEncoding("utf8").on("data", (text) => (stdout += text));
-    for (const stream of [child.stdout, child.stderr]) {
-      stream.setEncoding("utf8").on("data", (text) => (this.text += text));
+    for (const name of ["stdout", "stderr"] as const) {
+      child[name].setEncoding("utf8").on("data", (text) => {
+        streams[name] += text;
+        this.text += text;
+      });
     }
     child.on("error", (error) => (this.text += error.message));
     // A program that exits without reading its input succeeds or fails by its exit code.
@@ -46,7 +49,7 @@ export class Program {
     this.done = new Promise((resolve) =>
       child.on("close", (code) => {
         this.ended = true;
-        resolve({ ok: code === 0, code, stdout, output: this.output });
+        resolve({ ok: code === 0, code, ...streams, output: this.output });
       }),
     );
   }

@@ -6,7 +6,7 @@ import type { Image } from "./aws/images";
 import { runCdktf } from "./cdktf";
 import { Controllers, type ControllerOptions } from "./controllers/controllers";
 import { assertIsolated } from "./isolation";
-import { localCharts, releaseOverride, type Chart } from "./kubernetes/charts";
+import { localCharts, stackOverrides, type Chart } from "./kubernetes/charts";
 import { Kubelets } from "./nodes/kubelets";
 import { must, Program, run, type Options } from "./process";
 import { Project, valuesOf } from "./project";
@@ -240,13 +240,11 @@ export class Rig {
     this.synthesized = this.variables;
   }
 
-  /** All that the rig changes in a stack. Terraform merges it over the product's file. */
+  /** All that the rig changes in a stack. */
   private overrides() {
-    const releases = Object.fromEntries(this.charts.map((chart) => [chart.release, releaseOverride(chart)]));
     const backend = { local: { path: `../../../terraform.${this.options.name}.tfstate` } };
     return {
-      resource: this.charts.length > 0 ? { helm_release: releases } : undefined,
-      provider: this.uses("talos") ? { talos: { image_factory_url: this.services.factory.url } } : undefined,
+      ...stackOverrides(this.stack, this.charts, this.services.factory.url),
       terraform: this.options.keepBackend ? undefined : { backend },
     };
   }

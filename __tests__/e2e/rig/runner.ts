@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { ESSENTIAL_GO_PROGRAMS, installGoPrograms } from "./go-programs";
 import { assertCanIsolate, isolate } from "./isolation";
-import { CHECKOUT, installTools } from "./tools";
+import { CHECKOUT, installNewerNode, installTools } from "./tools";
 
 const E2E = join(CHECKOUT, "__tests__/e2e");
 
@@ -62,6 +62,7 @@ async function main() {
   assertCanIsolate();
   installTools();
   installGoPrograms(values.full || positionals.length > 0 ? undefined : ESSENTIAL_GO_PROGRAMS);
+  if (queue.some((file) => file.startsWith("full/"))) installNewerNode();
 
   const jobs = Math.min(Number(values.jobs), queue.length);
   const worker = async () => {

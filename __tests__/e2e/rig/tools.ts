@@ -21,6 +21,19 @@ export const providerPaths = (source: string, version: string, mirror = provider
     join(mirror, host, source, version, PLATFORM, `terraform-provider-${basename(source)}_v${version}`),
   );
 
+/** The folder of a Node that CDK Terrain's command runs on. It is kept off PATH, where the tests' own Node is. */
+export const newerNodeDir = () => join(toolsDir(), "node22/bin");
+
+const CONDA_FORGE = ["--override-channels", "--channel", "conda-forge"];
+
+export function installNewerNode() {
+  if (existsSync(join(newerNodeDir(), "node"))) return;
+  const prefix = join(newerNodeDir(), "..");
+  execFileSync("micromamba", ["create", "--yes", "--quiet", "--prefix", prefix, ...CONDA_FORGE, "nodejs=22.22"], {
+    stdio: "inherit",
+  });
+}
+
 /** Installs environment.yml, unless this very file is what the folder was installed from. */
 export function installTools() {
   const file = join(CHECKOUT, "environment.yml");
@@ -33,7 +46,7 @@ export function installTools() {
   }
   console.log(`Installing the tools of environment.yml into ${toolsDir()}`);
   const verb = existsSync(join(toolsDir(), "conda-meta")) ? "install" : "create";
-  const source = ["--file", file, "--override-channels", "--channel", "conda-forge"];
+  const source = ["--file", file, ...CONDA_FORGE];
   execFileSync("micromamba", [verb, "--yes", "--quiet", "--prefix", toolsDir(), ...source], { stdio: "inherit" });
 
   // OpenTofu looks under its own registry's name, and follows links to files but not to folders.

@@ -9,3 +9,6 @@ export const PROJECTS = {
   tarball: { dir: join(INSTALLED, "from tarball"), platform: "aws" },
   git: { dir: join(INSTALLED, "from-git"), platform: "eks" },
 };
+
+/** A project on CDK Terrain. */
+export const TERRAIN = join(INSTALLED, "terrain");

@@ -38,6 +38,11 @@ const imageRootDisk = rewrite("DescribeImages", (body) => body.replaceAll("<volu
 /** The provider takes moto's empty association for a public address. */
 const noPublicAddress = rewrite("DescribeInstances", (body) => body.replaceAll("<association/>", ""));
 
+/** moto gives a NAT gateway no availability mode, and the provider reads the address only of a zonal one. */
+const zonalGateways = rewrite("DescribeNatGateways", (body) =>
+  body.replaceAll("</natGatewayId>", "$&<availabilityMode>zonal</availabilityMode>"),
+);
+
 /** moto copies a launch template's own tags into its data. */
 const templateTags = rewrite("DescribeLaunchTemplateVersions", (body) =>
   body.replace(/<item>\s*<resourceType>launch-template<[^]*?<\/tagSet>\s*<\/item>/g, ""),
@@ -118,6 +123,7 @@ const failFast: Shim = async (request, next) => {
 export const createShims = (): Shim[] => [
   imageRootDisk,
   noPublicAddress,
+  zonalGateways,
   templateTags,
   redrivePolicy,
   ruleDescriptions(),

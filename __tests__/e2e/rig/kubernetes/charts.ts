@@ -45,7 +45,14 @@ export function localCharts(stack: Values, scratch: string): Chart[] {
     });
 }
 
-export const releaseOverride = ({ path }: Chart) => ({ chart: path, repository: null });
+/** Leads a stack to charts on disk and to the emulated Image Factory. Terraform merges this over the product's file. */
+export function stackOverrides(stack: Values, charts: Chart[], factoryUrl: string) {
+  const releases = Object.fromEntries(charts.map(({ release, path }) => [release, { chart: path, repository: null }]));
+  return {
+    resource: charts.length > 0 ? { helm_release: releases } : undefined,
+    provider: stack.terraform?.required_providers?.talos && { talos: { image_factory_url: factoryUrl } },
+  };
+}
 
 export const describeChart = ({ chart, real }: Chart) =>
   `${chart}: ${real ? "the real chart" : "a fallback, as CHARTS_DIR does not hold it"}`;
