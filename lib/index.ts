@@ -105,6 +105,7 @@ export { remoteCloudControllerStatements } from "./modules/aws/policies/remote";
 export { Role, type RoleProps } from "./modules/aws/role";
 export type { CapacityType, InstanceChoice } from "./modules/aws/rules/instance-choice";
 export type { Architecture } from "./modules/aws/rules/instance-types";
+export type { IngressRule, IngressRules, RuleGroup, WithIngressRules } from "./modules/aws/rules/ingress";
 export { UNREGISTERED_TAINT, type KarpenterPool, type PoolLimits } from "./modules/aws/rules/karpenter";
 export { nodePort, type HealthCheck } from "./modules/aws/rules/load-balancer";
 export type { AwsNode } from "./modules/aws/rules/nodes";
@@ -121,6 +122,7 @@ export { SharedVpc, type SharedVpcProps, type SharedVpcVariables } from "./modul
 export { InterruptionQueue, Sqs, type SqsProps } from "./modules/aws/sqs";
 export { ControllerUser, type ControllerUserProps } from "./modules/aws/user";
 export type { OwnVpc, VpcLayout } from "./modules/aws/vpc";
+export type { VpcServices } from "./modules/aws/vpc-services";
 
 export { BootFiles, type BootFilesProps } from "./modules/metal/boot-files";
 export type { Inventory, Pxe, Server } from "./modules/metal/inventory";
@@ -139,6 +141,7 @@ export type { Thresholds } from "./modules/pools/thresholds";
 
 export type { DataDisks } from "./modules/proxmox/data-disks";
 export type { VmChecks } from "./modules/proxmox/follow";
+export type { ProxmoxApi } from "./modules/proxmox/protection";
 export { vmMacAddress, type ProxmoxNode, type ProxmoxSite } from "./modules/proxmox/rules";
 export { ProxmoxVms, type ProxmoxVmsProps } from "./modules/proxmox/vms";
 

@@ -132,7 +132,9 @@ test("an exported value passes through a stack that was prepared before it was a
   for (const stack of [second!, third!])
     new TerraformOutput(stack, "address", { value: Fn.upper(nodes["cp-01"]!.privateIp) });
   const stacks = synthApp(app);
-  expect(stacks.second!.json.output.address.value).toMatch(/^\$\{upper\(aws_instance\.\w+\["cp-01"\]\.private_ip\)\}$/);
+  expect(stacks.second!.json.output.address.value).toMatch(
+    /^\$\{upper\(try\(aws_instance\.\w+\["cp-01"\]\.private_ip, ""\)\)\}$/,
+  );
   expect(stacks.third!.json.output.address.value).toMatch(
     /^\$\{upper\(data\.terraform_remote_state\.[\w-]+\.outputs\.[\w-]+\)\}$/,
   );

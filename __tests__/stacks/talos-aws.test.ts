@@ -41,7 +41,9 @@ test("each architecture gets its own image, by exact name", () => {
 
 test("tags may override the schedule, and IAM gets only tags that it takes", () => {
   const template = withPool({}, { tags: { Schedule: "never", note: "${a}" } });
-  expect(template.only("aws_instance").tags).toMatchObject({ Schedule: "never", note: "$${a}" });
+  const { tags, for_each: nodes } = template.only("aws_instance");
+  expect(tags).toMatchObject({ Schedule: "${each.value.schedule}", note: "$${a}" });
+  expect(nodes["cp-01"].schedule).toBe("never");
   expect(template.at("aws_iam_role.iam_worker").tags).toEqual({
     Cluster: "test",
     Environment: "dev",

@@ -30,7 +30,12 @@ export async function sampleVariables(): Promise<any[]> {
     },
     {
       ...autoNodes,
-      auto_nodes: { ...autoNodes.auto_nodes, activated: true, azure_subscription_id: "11111111-2222-3333-4444-555555555555", providers: { ...providers, "ms-azure": azure } },
+      auto_nodes: {
+        ...autoNodes.auto_nodes,
+        activated: true,
+        azure_subscription_id: "11111111-2222-3333-4444-555555555555",
+        providers: { ...providers, "ms-azure": azure },
+      },
     },
     {
       ...hybrid,

@@ -3,6 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { SELECTION_VARIABLE, type Selection } from "../config/overrides";
 import { LISTING_VARIABLE, type ListedEnvironment } from "../features/cluster/listing";
+import { readSettings } from "./files";
 
 /** The settings of cdktf.json that shape the output. */
 export interface ProjectSettings {
@@ -43,4 +44,17 @@ export function runApp({
   const result = spawnSync(app, { shell: true, env, stdio, encoding: "utf8", maxBuffer: Infinity });
   const lines = existsSync(listing) ? readFileSync(listing, "utf8").trimEnd().split("\n") : [];
   return { ...result, environments: lines.map((line) => JSON.parse(line) as ListedEnvironment) };
+}
+
+/** Runs the app of cdktf.json for the named environments, or for all, and prints nothing. A project may have no app. */
+export function runQuietly(envsDir: string, names: string[], scratch: string): ReturnType<typeof runApp> | undefined {
+  const { app, context } = readSettings<ProjectSettings>("cdktf.json");
+  if (!app) return undefined;
+  const selection = { names, overrides: [] };
+  return runApp({ settings: { app, context }, envsDir, selection, scratch, stdio: ["ignore", "ignore", "pipe"] });
+}
+
+/** Returns the message for a run that failed, with what the app printed. `what` is unknown because of it. */
+export function appFailure({ stderr }: SpawnSyncReturns<string>, what: string): string {
+  return `the app in cdktf.json failed, so ${what} are unknown:\n${stderr.trimEnd().replace(/^(?=.)/gm, "  ")}`;
 }

@@ -50,3 +50,13 @@ export function restartingNodes(command: Command): Command {
     "with one or two control planes, accept that Kubernetes is down while one restarts",
   );
 }
+
+export const DEFAULT_PRICES_FILE = "prices.json";
+
+export interface PricesFileOptions {
+  readonly pricesFile?: string;
+}
+
+export function withPricesFile(command: Command): Command {
+  return command.option("--prices-file <file>", `the file of prices (default: ${DEFAULT_PRICES_FILE})`);
+}

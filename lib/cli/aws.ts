@@ -4,6 +4,7 @@ import { EKSClient } from "@aws-sdk/client-eks";
 import { ElasticLoadBalancingClient } from "@aws-sdk/client-elastic-load-balancing";
 import { ElasticLoadBalancingV2Client } from "@aws-sdk/client-elastic-load-balancing-v2";
 import { S3Client } from "@aws-sdk/client-s3";
+import { fromNodeProviderChain, fromTemporaryCredentials } from "@aws-sdk/credential-providers";
 import { InputError } from "../core/problems";
 import { hasToken } from "../core/tokens";
 import type { ClusterIdentity, Tags } from "../modules/aws/rules/tags";
@@ -28,9 +29,26 @@ export interface Aws {
   readonly s3: S3Client;
 }
 
-export function connect({ region, profile }: Target): Aws {
+export interface ClientConfig {
+  readonly region?: string;
+  readonly profile?: string;
+  readonly credentials?: ReturnType<typeof fromTemporaryCredentials>;
+}
+
+/** Returns the settings of an SDK client. A role is assumed with the profile's credentials, or with the default ones. */
+export function clientConfig({ region, profile, assumeRoleArn: RoleArn }: AwsAccess): ClientConfig {
+  if (!RoleArn) return { region, profile };
+  const credentials = fromTemporaryCredentials({
+    params: { RoleArn, RoleSessionName: "cdktf-clusters" },
+    masterCredentials: fromNodeProviderChain({ profile, clientConfig: { region } }),
+    clientConfig: { region, profile },
+  });
+  return { region, profile, credentials };
+}
+
+export function connect(target: Target): Aws {
   // The SDK's default of three attempts is too few, because AWS throttles the deletion of hundreds of instances.
-  const config = { region, profile, maxAttempts: 8 };
+  const config = { ...clientConfig(target), maxAttempts: 8 };
   return {
     autoScaling: new AutoScalingClient(config),
     ec2: new EC2Client(config),
@@ -64,12 +82,15 @@ export function isAwsError(error: unknown): error is Error {
   return $metadata !== undefined || name.endsWith("ProviderError");
 }
 
+/** Refuses a token in variables whose values a command needs. */
+export function refuseTokens(clusterName: string, variables: Readonly<Record<string, string | undefined>>): void {
+  const name = Object.keys(variables).find((each) => hasToken(variables[each] ?? ""));
+  if (!name) return;
+  throw new InputError([`${clusterName}: ${name} is a token, which only Terraform can resolve; give the value itself`]);
+}
+
 export function targetIn(aws: AwsSpec, { clusterName }: ClusterIdentity): Target {
-  if (hasToken(aws.profile ?? "")) {
-    throw new InputError([
-      `${clusterName}: aws_profile is a token, which only Terraform can resolve; give the profile's name`,
-    ]);
-  }
+  refuseTokens(clusterName, { aws_profile: aws.profile, assume_role_arn: aws.assumeRoleArn });
   return { ...awsAccess(aws), clusterName, accountId: aws.accountId, existingVpcId: aws.existingVpc?.vpcId };
 }
 
@@ -80,9 +101,15 @@ export function wrongAccount(stated: string, found?: string): InputError {
 }
 
 /** Turns an error from AWS into a one-line `InputError`. Any other error is returned unchanged. */
-export function explained(error: unknown, { region, profile }: Target): unknown {
+export function explained(error: unknown, { region, profile, assumeRoleArn }: AwsAccess): unknown {
   if (!isAwsError(error)) return error;
   const cause = error.message.split("\n")[0] || (error as NodeJS.ErrnoException).code;
   const who = profile ? `the profile ${profile}` : "the default credentials";
-  return new InputError([`AWS in ${region}, with ${who}: ${error.name}: ${cause}`]);
+  const role = assumeRoleArn ? ` as ${assumeRoleArn}` : "";
+  return new InputError([`AWS in ${region}, with ${who}${role}: ${error.name}: ${cause}`]);
+}
+
+/** Waits for a call to AWS, and explains its error. */
+export function sent<T>(pending: Promise<T>, access: AwsAccess): Promise<T> {
+  return pending.catch((error: unknown) => Promise.reject(explained(error, access)));
 }

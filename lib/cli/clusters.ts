@@ -8,6 +8,8 @@ import { addEtcd } from "./etcd/command";
 import { addImage } from "./image/command";
 import { addInit } from "./init/command";
 import { addNode } from "./node/command";
+import { addPolicy } from "./policy/command";
+import { addPrices } from "./prices/command";
 import { addReview } from "./review/command";
 import { addStatus } from "./status/command";
 import { addSweep } from "./sweep/command";
@@ -21,6 +23,8 @@ const SUBCOMMANDS = [
   addCheck,
   addDescribe,
   addReview,
+  addPrices,
+  addPolicy,
   addCredentials,
   addStatus,
   addUpgrade,

@@ -1,6 +1,3 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { defaultEnvsDir, environmentFiles, skippedFileWarnings, stackNameOf, VARIABLES_FILE } from "../config/files";
 import { sortedUnique } from "../core/collections";
 import { InputError } from "../core/problems";
@@ -8,8 +5,8 @@ import { loadEnvironmentFiles, loadEnvironments } from "../environments/load";
 import type { ListedEnvironment } from "../features/cluster/listing";
 import { platformNamed, type Environment, type PlatformName } from "../platforms";
 import { Setting } from "../spec/setting";
-import { runApp, type ProjectSettings } from "./app";
-import { readSettings } from "./files";
+import { appFailure, runQuietly } from "./app";
+import { withScratch } from "./files";
 
 /** Lists the variables files, or returns why there are none. A project that has all its environments in code needs none. */
 function filesIn(dir: string): { files: string[]; lack?: InputError } {
@@ -31,27 +28,11 @@ function resolved(listed: ListedEnvironment): Environment {
 
 /** Runs the project's app for the environments that it builds. `failure` has what it printed, if it failed. */
 function environmentsOfApp(envsDir: string, names: string[]): { environments: Environment[]; failure?: string[] } {
-  const { app, context } = readSettings<ProjectSettings>("cdktf.json");
-  if (!app) return { environments: [] };
-  const scratch = mkdtempSync(join(tmpdir(), "clusters-app-"));
-  try {
-    const selection = { names, overrides: [] };
-    const run = runApp({
-      settings: { app, context },
-      envsDir,
-      selection,
-      scratch,
-      stdio: ["ignore", "ignore", "pipe"],
-    });
-    if (run.status === 0) return { environments: run.environments.map(resolved) };
-    const printed = run.stderr.trimEnd().replace(/^(?=.)/gm, "  ");
-    return {
-      environments: [],
-      failure: [`the app in cdktf.json failed, so its environments are unknown:\n${printed}`],
-    };
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
-  }
+  return withScratch((scratch) => {
+    const run = runQuietly(envsDir, names, scratch);
+    if (!run || run.status === 0) return { environments: run?.environments.map(resolved) ?? [] };
+    return { environments: [], failure: [appFailure(run, "its environments")] };
+  });
 }
 
 /**

@@ -1,4 +1,16 @@
-import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { InputError } from "../core/problems";
 
@@ -46,4 +58,22 @@ export function replaceFiles(fresh: string, out: string, files: readonly string[
     if (written.includes(file)) renameSync(staged(file), join(out, file));
     else rmSync(join(out, file));
   }
+}
+
+/** Runs `work` with an empty folder, which is removed afterwards. */
+export function withScratch<T>(work: (dir: string) => T): T {
+  const dir = mkdtempSync(join(tmpdir(), "clusters-"));
+  try {
+    return work(dir);
+  } finally {
+    rmSync(dir, { recursive: true, force: true });
+  }
+}
+
+/** Writes files of text into a folder, all or none, and removes those in `stale`. */
+export function writeFiles(out: string, texts: Readonly<Record<string, string>>, stale: readonly string[] = []): void {
+  withScratch((fresh) => {
+    for (const [file, text] of Object.entries(texts)) writeFileSync(join(fresh, file), text);
+    replaceFiles(fresh, out, [...new Set([...Object.keys(texts), ...stale])]);
+  });
 }

@@ -53,7 +53,7 @@ export function ifSet<T>(path: Path, value: T | undefined, rule: Rule<T>): Probl
   return value === undefined ? [] : problem(path, rule(value));
 }
 
-/** Marks problems that would be false alarms if one of these variables had been replaced by its default. */
+/** Marks problems that would be false alarms if one of these variables, or entries as `map.key`, had lost a part to its default. */
 export function given(variables: readonly string[], ...problems: (readonly Problem[])[]): Problem[] {
   return problems.flat().map((found) => ({ ...found, given: [...variables, ...(found.given ?? [])] }));
 }

@@ -75,7 +75,7 @@ function presentable(reading: readonly Problem[], secrets: readonly Problem[], o
  */
 function resolveAndCheck(platform: Platform, name: string, parsed: Parsed): { spec: ClusterSpec; problems: Problem[] } {
   const { values, dropped } = parsed;
-  const incomplete = new Set(dropped.filter((path) => path.length <= 2).map(([variable]) => variable));
+  const incomplete = new Set(dropped.map((path) => path.slice(0, path.length <= 2 ? 1 : 2).join(".")));
   const beyond = (causes: readonly Path[], problems: readonly Problem[]): Problem[] => {
     const { isAround } = indexed(causes);
     return problems.filter((found) => !isAround(found.path) && !found.given?.some((each) => incomplete.has(each)));

@@ -12,6 +12,8 @@ export interface CommonVariables {
   readonly tags?: Readonly<Record<string, string>>;
   /** Fails any plan that would destroy or replace a node, a data volume, a pool, a queue or the cluster's secrets. @default true */
   readonly enable_deletion_protection?: boolean;
+  /** Sets the flags with which EC2, the API load balancer, EKS and Proxmox refuse a deletion from outside Terraform too. `false` lifts them. */
+  readonly enable_termination_protection?: boolean;
   /** Nodes (`wn-01`) and data volumes (`wn-01/data`) that are no longer declared and may be destroyed. */
   readonly remove_nodes?: ReadonlyArray<string>;
   /** Declared nodes and data volumes that may be replaced. */
@@ -77,6 +79,37 @@ export interface CommonVariables {
   readonly aws_account_id?: string;
   /** The VPC's range, from /16 to /23. Defaults to `10.0.0.0/16`. */
   readonly vpc_cidr?: string;
+  /** A role that the provider, an S3 backend and the commands assume. */
+  readonly assume_role_arn?: string;
+  /** The ARN of the policy that limits every role and user. */
+  readonly permissions_boundary?: string;
+  /** The key of every volume, queue, bucket and log group. Defaults to AWS's own keys. */
+  readonly kms_key_arn?: string;
+  /** The services that get a VPC endpoint, such as `s3`, which is a free gateway, or `ecr.api`. */
+  readonly vpc_endpoints?: ReadonlyArray<string>;
+  /** Records the VPC's connections in CloudWatch Logs. Defaults to off. */
+  readonly enable_flow_logs?: boolean;
+  /** Further inbound rules, by name. */
+  readonly security_group_rules?: Readonly<Record<string, {
+    /** The security group. On EKS, `control-plane` is the private endpoint. */
+    readonly group: "control-plane" | "worker" | "load-balancer";
+    /** The protocol. @default "tcp" */
+    readonly protocol?: "tcp" | "udp" | "icmp" | "all";
+    /** The port, or the first of a range. TCP and UDP need it. */
+    readonly port?: number;
+    /** The last port of a range. */
+    readonly last_port?: number;
+    /** The ranges to admit. */
+    readonly cidrs?: ReadonlyArray<string>;
+    /** The security groups to admit. */
+    readonly security_group_ids?: ReadonlyArray<string>;
+    /** The managed prefix lists to admit. */
+    readonly prefix_list_ids?: ReadonlyArray<string>;
+  }>>;
+  /** Creates a queue for your own use, with one for its dead letters. Defaults to on only for Talos on AWS. */
+  readonly enable_event_queues?: boolean;
+  /** That queue's name. Defaults to `<environment>-events`. */
+  readonly event_queue_name?: string;
   /** Pools that may be destroyed with all their nodes: dropped, renamed, replaced or given to the other autoscaler. */
   readonly remove_pools?: ReadonlyArray<string>;
 }
@@ -106,6 +139,8 @@ export interface EksVariables extends CommonVariables {
   };
   /** Gives the node roles Systems Manager's instance policy. @default false */
   readonly enable_ssm?: boolean;
+  /** How long CloudWatch keeps the control plane's logs and the flow logs; 0 is for ever. @default 90 */
+  readonly log_retention_days?: number;
   /** Service accounts that get an IAM role of their own, keyed `namespace/name`. */
   readonly service_accounts?: Readonly<Record<string, {
     /** What the role may do. */
@@ -134,8 +169,6 @@ export interface EksVariables extends CommonVariables {
   readonly service_cidr?: string;
   /** IAM roles and users that administer the cluster, besides the one that first deployed it. */
   readonly admin_role_arns?: ReadonlyArray<string>;
-  /** How long CloudWatch keeps the control plane's logs; 0 is for ever. @default 90 */
-  readonly log_retention_days?: number;
   /** The managed node group that runs the add-ons and controllers. */
   readonly system_nodes?: {
     /** Types of one size and architecture. @default ["t3.large"] */
@@ -539,6 +572,8 @@ export interface AwsVariables extends CommonVariables {
   };
   /** Gives the node roles Systems Manager's instance policy. @default false */
   readonly enable_ssm?: boolean;
+  /** How long CloudWatch keeps the flow logs; 0 is for ever. Defaults to 90. */
+  readonly log_retention_days?: number;
   /** Service accounts that get an IAM role of their own, keyed `namespace/name`. */
   readonly service_accounts?: Readonly<Record<string, {
     /** What the role may do. */
@@ -587,6 +622,8 @@ export interface AwsVariables extends CommonVariables {
     readonly root_volume_size?: number;
     /** In GiB, or 0 for none. Defaults to the role's size. */
     readonly data_volume_size?: number;
+    /** The `Schedule` tag, for an instance scheduler. Defaults to that of `tags`, or else to `always-on` for a control plane and `weekday-business-hours` for a worker. */
+    readonly schedule_tag?: string;
     /** Node labels. */
     readonly labels?: Readonly<Record<string, string>>;
     /** Node taints, as `key=value:Effect` or `key:Effect`. A worker gets them only when it joins. */
@@ -890,6 +927,8 @@ export interface ProxmoxVariables extends CommonVariables {
   readonly site_cidrs?: ReadonlyArray<string>;
   /** The pools' image. Defaults to the one for their version and extensions. */
   readonly talos_ami?: string;
+  /** How long CloudWatch keeps the flow logs; 0 is for ever. Defaults to 90. */
+  readonly log_retention_days?: number;
   /** Pools of workers in AWS that scale by themselves, by name. They need `region` and `enable_kubespan`. */
   readonly worker_pools?: Readonly<Record<string, {
     /** Types of one architecture. Cluster Autoscaler requires them, of one size, and prefers the first. */
@@ -1176,6 +1215,8 @@ export interface MetalVariables extends CommonVariables {
   readonly site_cidrs?: ReadonlyArray<string>;
   /** The pools' image. Defaults to the one for their version and extensions. */
   readonly talos_ami?: string;
+  /** How long CloudWatch keeps the flow logs; 0 is for ever. Defaults to 90. */
+  readonly log_retention_days?: number;
   /** Pools of workers in AWS that scale by themselves, by name. They need `region` and `enable_kubespan`. */
   readonly worker_pools?: Readonly<Record<string, {
     /** Types of one architecture. Cluster Autoscaler requires them, of one size, and prefers the first. */

@@ -1,9 +1,11 @@
 import type { Nodes } from "../core/nodes";
 import type { AddonOverrides } from "../modules/addons/chart";
 import type { ExistingVpcSettings } from "../modules/aws/existing-vpc";
+import type { WithIngressRules } from "../modules/aws/rules/ingress";
 import type { Architecture } from "../modules/aws/rules/instance-types";
 import type { KarpenterPool } from "../modules/aws/rules/karpenter";
 import type { ClusterIdentity } from "../modules/aws/rules/tags";
+import type { VpcServices } from "../modules/aws/vpc-services";
 import type { Autoscaler, WorkerPool } from "../modules/pools/pool";
 import type { ClusterPatchSettings, NodeCustomization } from "../modules/talos/assembler";
 import type { ConfigPatch } from "../modules/talos/config-patch";
@@ -48,7 +50,7 @@ export interface Hosting {
   readonly inAws: boolean;
 }
 
-export interface ProtectionSpec extends Required<Protection> {
+export interface ProtectionSpec extends Required<Omit<Protection, "termination">>, Pick<Protection, "termination"> {
   /** The pools that may be destroyed. */
   readonly removePools: readonly string[];
 }
@@ -98,10 +100,12 @@ export interface AddonSpec extends AddonOverrides {
 }
 
 /** The settings of the AWS account, region and VPC. */
-export interface AwsSpec {
+export interface AwsSpec extends VpcServices, WithIngressRules {
   readonly region: string;
   readonly profile?: string;
   readonly accountId?: string;
+  /** The role that the provider, the backend and the commands assume. */
+  readonly assumeRoleArn?: string;
   readonly availabilityZones: readonly string[];
   /** The range of the VPC to create. Exactly one of `vpcCidr` and `existingVpc` is set. */
   readonly vpcCidr?: string;
@@ -109,6 +113,11 @@ export interface AwsSpec {
   readonly singleNatGateway: boolean;
   readonly adminCidrs: readonly string[];
   readonly ssm: boolean;
+  readonly eventQueues?: {
+    /** The value of `enable_event_queues`. The default depends on the platform. */
+    readonly requested?: boolean;
+    readonly name?: string;
+  };
 }
 
 export interface TalosSpec extends Required<

@@ -1,5 +1,5 @@
 import type { NodeRole } from "../core/nodes";
-import type { PoolLimits } from "../modules/aws/rules/karpenter";
+import type { KarpenterPool, PoolLimits } from "../modules/aws/rules/karpenter";
 
 /** The parts of a cluster that `clusters describe` draws and counts. */
 export interface Layout {
@@ -15,7 +15,23 @@ export interface Layout {
   readonly billed: readonly Billed[];
 }
 
-export type Billed = readonly [name: string, amount: number, unit?: string];
+export const PRICED_ITEMS = [
+  "gp3",
+  "natGateway",
+  "loadBalancer",
+  "eksCluster",
+  "publicIpv4",
+  "vpcEndpoint",
+  "kmsKey",
+] as const;
+
+export type PricedItem = (typeof PRICED_ITEMS)[number];
+
+/** Something that AWS bills for as long as it exists. */
+export type Priced = PricedItem | { readonly instanceType: string };
+
+/** An entry with no `item` is billed by use, or not by AWS. */
+export type Billed = readonly [name: string, amount: number, unit?: string, item?: Priced];
 
 export interface PlacedNode {
   readonly name: string;
@@ -39,4 +55,6 @@ export interface PlacedPool {
   readonly zones: readonly string[];
   readonly volumeGiB?: number;
   readonly publicAddresses?: boolean;
+  /** The settings that decide the price of a node. A tenant's pool has none. */
+  readonly settings?: KarpenterPool;
 }

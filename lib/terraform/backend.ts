@@ -33,15 +33,16 @@ export interface BackendSettings {
 /** A variables file's `backend`: one key, which names the backend. */
 export type BackendChoice = Readonly<Record<string, Readonly<Record<string, unknown>>>>;
 
-/** The region and profile with which the stack connects to AWS. An S3 backend uses them by default. */
+/** The region, profile and role with which the stack connects to AWS. An S3 backend uses them by default. */
 export interface AwsAccess {
   readonly region?: string;
   readonly profile?: string;
+  readonly assumeRoleArn?: string;
 }
 
 /** Omits an unset profile, which Terraform and the AWS SDK would treat as a profile name. */
-export function awsAccess({ region, profile }: AwsAccess): AwsAccess {
-  return { region, ...(profile && { profile }) };
+export function awsAccess({ region, profile, assumeRoleArn }: AwsAccess): AwsAccess {
+  return { region, ...(profile && { profile }), ...(assumeRoleArn && { assumeRoleArn }) };
 }
 
 export function backendSettings(stack: string, choice: BackendChoice = {}, aws: AwsAccess = {}): BackendSettings {
@@ -49,7 +50,12 @@ export function backendSettings(stack: string, choice: BackendChoice = {}, aws: 
   // Terraform runs in cdktf.out/stacks/<stack>, which synth may delete. This path leads to the project's root.
   if (type === "local") return { type, config: { path: `../../../terraform.${stack}.tfstate`, ...config } };
   if (type !== "s3") return { type, config };
-  return { type, config: { key: `${stack}/terraform.tfstate`, encrypt: true, use_lockfile: true, ...aws, ...config } };
+  const { assumeRoleArn: role_arn, ...access } = aws;
+  const defaults = { key: `${stack}/terraform.tfstate`, encrypt: true, use_lockfile: true, ...access };
+  return {
+    type,
+    config: { ...defaults, ...(role_arn && !config.role_arn && { assume_role: { role_arn } }), ...config },
+  };
 }
 
 /** Returns a string that is equal for two stacks exactly when they would write the same state. */

@@ -1,4 +1,14 @@
-import { DefaultTokenResolver, Lazy, StringConcat, TerraformElement, Token, Tokenization, type IResolveContext, type ResolveOptions, type TerraformStack } from "cdktf";
+import {
+  DefaultTokenResolver,
+  Lazy,
+  StringConcat,
+  TerraformElement,
+  Token,
+  Tokenization,
+  type IResolveContext,
+  type ResolveOptions,
+  type TerraformStack,
+} from "cdktf";
 import { isMap } from "../core/collections";
 import { closeSeams } from "./lookalikes";
 
@@ -74,4 +84,9 @@ export function hcl(parts: TemplateStringsArray, ...values: unknown[]): string {
 /** Returns the options for resolving a token in a stack. `preparing` registers its references to other stacks. */
 export function resolving(scope: TerraformStack, preparing = false): ResolveOptions {
   return { scope, resolver: new DefaultTokenResolver(new StringConcat()), preparing };
+}
+
+/** Returns a machine's attribute, or an empty string in a destroy that finds the machine already gone and would fail. */
+export function unlessGone(attribute: string): string {
+  return hcl`try(${attribute}, "")`;
 }

@@ -19,6 +19,11 @@ export interface Protection {
   readonly rebuild?: readonly string[];
   /** Whether a plan may stop a control plane that etcd's quorum needs. @default false */
   readonly allowQuorumLoss?: boolean;
+  /**
+   * Whether EC2, the load balancer, EKS and Proxmox refuse a deletion themselves, which holds outside Terraform too.
+   * @default the flags that EC2 and EKS have stay as they are, and the others are off
+   */
+  readonly termination?: boolean;
 }
 
 /** The prop through which a caller says what a plan may destroy. */
@@ -29,6 +34,14 @@ export interface Protected {
 
 /** The input of a disabled guard. A plan does not show `prevent_destroy`, so a plan review looks for this instead. */
 export const UNGUARDED = "unguarded";
+
+/**
+ * Returns the flag of a resource whose provider cannot lift it while destroying. It goes off with the guards, so that the
+ * deploy before a destroy lifts it.
+ */
+export function deletionFlag({ termination, enabled = true }: Protection = {}): boolean | undefined {
+  return termination && enabled;
+}
 
 export function dataVolumeName(node: string): string {
   return `${node}/data`;

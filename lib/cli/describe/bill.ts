@@ -1,4 +1,4 @@
-import type { Layout, PlacedPool } from "../../spec/layout";
+import type { Billed, Layout, PlacedPool } from "../../spec/layout";
 import { code } from "../markdown";
 
 /** A billable item in Markdown, and its quantity with every pool at its minimum size and at its maximum size. */
@@ -12,24 +12,27 @@ export function upperBound({ max, limits: { cpu, memory, gpu } = {} }: PlacedPoo
   return limits ? `${max}, within ${limits}` : String(max);
 }
 
-function poolRows(pool: PlacedPool): Row[] {
+export type PoolPart = "nodes" | "disks" | "addresses";
+
+export function poolRows(pool: PlacedPool): [PoolPart, Row][] {
   const { min, max, volumeGiB } = pool;
   const name = `pool ${code(pool.name)}`;
-  const rows: Row[] = [[`Nodes of ${name}: ${code(pool.types)}${pool.spot ? ", spot" : ""}`, min, upperBound(pool)]];
+  const rows: [PoolPart, Row][] = [
+    ["nodes", [`Nodes of ${name}: ${code(pool.types)}${pool.spot ? ", spot" : ""}`, min, upperBound(pool)]],
+  ];
   if (volumeGiB) {
     const most = max === undefined ? `${volumeGiB} GiB for each node` : `${max * volumeGiB} GiB`;
-    rows.push([`EBS gp3: system disks of ${name}`, `${min * volumeGiB} GiB`, most]);
+    rows.push(["disks", [`EBS gp3: system disks of ${name}`, `${min * volumeGiB} GiB`, most]]);
   }
-  if (pool.publicAddresses) rows.push([`Public IPv4 addresses of ${name}`, min, upperBound(pool)]);
+  if (pool.publicAddresses) rows.push(["addresses", [`Public IPv4 addresses of ${name}`, min, upperBound(pool)]]);
   return rows;
 }
 
+export function fixedRow([name, amount, unit]: Billed): Row {
+  const text = unit ? `${amount} ${unit}` : amount;
+  return [name, text, text];
+}
+
 export function billableRows({ billed, pools }: Layout): Row[] {
-  const fixed = billed
-    .filter(([, amount]) => amount > 0)
-    .map(([name, amount, unit]): Row => {
-      const text = unit ? `${amount} ${unit}` : amount;
-      return [name, text, text];
-    });
-  return [...fixed, ...pools.flatMap(poolRows)];
+  return [...billed.filter(([, amount]) => amount > 0).map(fixedRow), ...pools.flatMap(poolRows).map(([, row]) => row)];
 }

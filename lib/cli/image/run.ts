@@ -5,8 +5,7 @@ import { InputError } from "../../core/problems";
 import { importedImageName, officialImageName, prefersImported, SIDERO_ACCOUNT } from "../../modules/aws/rules/images";
 import { OFFICIAL_IMAGE_GIB } from "../../modules/aws/rules/volumes";
 import type { ClusterSpec } from "../../spec/cluster";
-import { awsAccess } from "../../terraform/backend";
-import { connect, explained, targetIn } from "../aws";
+import { clientConfig, connect, explained, targetIn } from "../aws";
 import { loadEnvironment } from "../environment";
 import { checkAccount } from "../sweep/cluster";
 import { findImage } from "./ec2";
@@ -106,7 +105,7 @@ export async function runImport(env: string, options: ImportOptions): Promise<vo
     socketTimeout: 60_000,
     httpsAgent: { maxSockets: options.parallel },
   };
-  const ebs = new EBSClient({ ...awsAccess(target), requestHandler });
+  const ebs = new EBSClient({ ...clientConfig(target), requestHandler });
   const stop = new AbortController();
   const importer: Importer = {
     ec2,

@@ -3,7 +3,8 @@ import { createWriteStream } from "node:fs";
 import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { InputError } from "../../core/problems";
-import { collect, explained, type Target } from "../aws";
+import type { AwsAccess } from "../../terraform/backend";
+import { clientConfig, collect, sent, targetIn } from "../aws";
 import type { Deployment } from "./credentials";
 
 export interface StoredBackup {
@@ -13,14 +14,14 @@ export interface StoredBackup {
 
 /** The bucket of a cluster's scheduled backups, read with the user's own credentials. The job's cannot read it. */
 export class BackupBucket {
-  private readonly target: Target;
+  private readonly access: AwsAccess;
   private readonly s3: S3Client;
 
   constructor(private readonly deployment: Deployment) {
     const { aws, identity, workloads } = deployment.spec;
     const { endpoint, region = aws?.region ?? "us-east-1" } = workloads.etcdBackup ?? {};
-    this.target = { clusterName: identity.clusterName, region, profile: endpoint ? undefined : aws?.profile };
-    this.s3 = new S3Client({ region, profile: this.target.profile, endpoint, forcePathStyle: Boolean(endpoint) });
+    this.access = { ...(aws && !endpoint && targetIn(aws, identity)), region };
+    this.s3 = new S3Client({ ...clientConfig(this.access), endpoint, forcePathStyle: Boolean(endpoint) });
   }
 
   async latest(): Promise<StoredBackup> {
@@ -32,7 +33,12 @@ export class BackupBucket {
       ]);
     const { Bucket, Key: Prefix } = locationOf(url);
     const pages = paginateListObjectsV2({ client: this.s3 }, { Bucket, Prefix, Delimiter: "/" });
-    const [newest] = (await this.sent(collect(pages, (page) => page.Contents)))
+    const [newest] = (
+      await sent(
+        collect(pages, (page) => page.Contents),
+        this.access,
+      )
+    )
       .filter(({ Key = "" }) => /\.snap(\.age)?$/.test(Key))
       .map(({ Key, LastModified = new Date(0) }) => ({ url: `s3://${Bucket}/${Key}`, time: LastModified }))
       .sort((a, b) => b.time.getTime() - a.time.getTime());
@@ -41,14 +47,10 @@ export class BackupBucket {
   }
 
   async download(url: string, file: string): Promise<void> {
-    const { Body } = await this.sent(this.s3.send(new GetObjectCommand(locationOf(url))));
+    const { Body } = await sent(this.s3.send(new GetObjectCommand(locationOf(url))), this.access);
     await pipeline(Body as Readable, createWriteStream(file, { mode: 0o600 })).catch(({ message }: Error) => {
       throw new InputError([`${url}: cannot be downloaded (${message})`]);
     });
-  }
-
-  private sent<T>(pending: Promise<T>): Promise<T> {
-    return pending.catch((error: unknown) => Promise.reject(explained(error, this.target)));
   }
 }
 

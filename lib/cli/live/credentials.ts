@@ -6,9 +6,10 @@ import { parse } from "yaml";
 import { InputError, valueAt } from "../../core/problems";
 import { toYaml } from "../../core/yaml";
 import { tokenCommand } from "../../modules/aws/eks/rules";
+import { placeOf } from "../../modules/aws/rules/account";
 import type { AwsClusterSpec, ClusterSpec } from "../../spec/cluster";
 import type { Operation } from "../../spec/operation";
-import { connect, explained, targetIn } from "../aws";
+import { connect, sent, targetIn, wrongAccount } from "../aws";
 import { runProgram } from "../programs";
 import { notDeployed, type Outputs } from "./stack";
 
@@ -30,9 +31,9 @@ export interface Deployment {
 async function fromEks({ aws, identity }: AwsClusterSpec): Promise<Credentials> {
   const target = targetIn(aws, identity);
   const name = identity.clusterName;
-  const { cluster } = await connect(target)
-    .eks.send(new DescribeClusterCommand({ name }))
-    .catch((error: unknown) => Promise.reject(explained(error, target)));
+  const { cluster } = await sent(connect(target).eks.send(new DescribeClusterCommand({ name })), target);
+  const { account } = placeOf(cluster?.arn);
+  if (target.accountId && account !== target.accountId) throw wrongAccount(target.accountId, account);
   const server = { server: cluster?.endpoint, "certificate-authority-data": cluster?.certificateAuthority?.data };
   const kubeconfig = {
     apiVersion: "v1",

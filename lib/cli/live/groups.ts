@@ -8,7 +8,7 @@ import { gunzipSync } from "node:zlib";
 import { InputError } from "../../core/problems";
 import { groupName } from "../../modules/aws/rules/groups";
 import type { AwsClusterSpec } from "../../spec/cluster";
-import { connect, explained, tagsOf, targetIn, type Aws, type Target } from "../aws";
+import { connect, sent, tagsOf, targetIn, type Aws, type Target } from "../aws";
 import { liveInstances, tagged } from "../sweep/compute";
 import type { Connection } from "./connect";
 
@@ -98,6 +98,6 @@ export class Groups {
   }
 
   private sent<T>(pending: Promise<T>): Promise<T> {
-    return pending.catch((error: unknown) => Promise.reject(explained(error, this.target)));
+    return sent(pending, this.target);
   }
 }

@@ -1,4 +1,3 @@
-import type { Claim } from "../../core/claims";
 import { compareNames, sortedUnique } from "../../core/collections";
 import { InputError } from "../../core/problems";
 import { bareVersion } from "../../core/versions";

@@ -1,5 +1,7 @@
 import { sortedUnique } from "../../core/collections";
 import { code, counted, listOf } from "../markdown";
+import type { PriceList } from "../prices/list";
+import { costChange } from "./costs";
 import { finding, SECTIONS, type Finding, type Section } from "./findings";
 import { guardFindings, isGuard } from "./guards";
 import { effectOn } from "./node-effects";
@@ -58,9 +60,9 @@ function tally({ resources }: Plan): string {
 
 /**
  * Explains what a plan does to its clusters. `json` is the parsed output of `terraform show -json` or `tofu show
- * -json`. Any other input throws an `InputError` whose message begins with `source`.
+ * -json`. Any other input throws an `InputError` whose message begins with `source`. Given `prices`, it adds the cost.
  */
-export function reviewPlan(json: unknown, source = "the plan"): Review {
+export function reviewPlan(json: unknown, source = "the plan", prices?: PriceList): Review {
   const plan = parsePlan(json, source);
   const findings = findingsOf(plan);
   const linesOf = (section: Section): string[] =>
@@ -75,6 +77,7 @@ export function reviewPlan(json: unknown, source = "the plan"): Review {
       const lines = linesOf(section);
       return lines.length > 0 ? [`### ${section}`, lines.join("\n")] : [];
     }),
+    ...(prices ? costChange(plan.resources, prices) : []),
   ];
   return { markdown: `${blocks.join("\n\n")}\n`, exitCode: dangers.length > 0 ? 2 : 0 };
 }

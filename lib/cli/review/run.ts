@@ -1,6 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { InputError } from "../../core/problems";
+import { DEFAULT_PRICES_FILE, type PricesFileOptions } from "../arguments";
+import { readPrices } from "../prices/list";
 import { print } from "../print";
 import { reviewPlan } from "./index";
 import { HOW_TO_MAKE_ONE } from "./plan";
@@ -32,9 +34,12 @@ async function readPlan(file: string): Promise<{ json: unknown; source: string }
   }
 }
 
-export async function runReview(file: string): Promise<void> {
+export async function runReview(file: string, { pricesFile }: PricesFileOptions = {}): Promise<void> {
+  const prices = readPrices(pricesFile ?? DEFAULT_PRICES_FILE);
+  if (pricesFile !== undefined && !prices)
+    throw new InputError([`${pricesFile}: does not exist; write it with clusters prices`]);
   const { json, source } = await readPlan(file);
-  const { markdown, exitCode } = reviewPlan(json, source);
+  const { markdown, exitCode } = reviewPlan(json, source, prices);
   print(markdown);
   process.exitCode = exitCode;
 }

@@ -22,7 +22,8 @@ export const STATELESS_TYPES: readonly string[] = words(`
   proxmox_download_file proxmox_virtual_environment_download_file talos_cluster_kubeconfig
   talos_image_factory_schematic talos_machine_bootstrap talos_machine_configuration_apply
   aws_cloudfront_origin_access_control aws_eks_identity_provider_config aws_s3_bucket_lifecycle_configuration
-  aws_s3_bucket_public_access_block aws_s3_bucket_versioning tls_self_signed_cert`);
+  aws_s3_bucket_public_access_block aws_s3_bucket_versioning tls_self_signed_cert aws_flow_log aws_kms_grant
+  aws_s3_bucket_server_side_encryption_configuration`);
 
 /** The kinds of Kubernetes object that hold nothing but their settings. */
 export const STATELESS_KINDS: readonly string[] = words(`

@@ -15,7 +15,8 @@ export function addAwsProvider(stack: ClusterStack, v: Variables): void {
 
 /** @deprecated Use `environment.spec.identity`. */
 export function identityOf(v: Variables): ClusterIdentity {
-  return { clusterName: v.cluster_name, environment: v.environment, project: v.project, tags: v.tags };
+  const ofAccount = { permissionsBoundary: v.permissions_boundary, kmsKeyArn: v.kms_key_arn };
+  return { clusterName: v.cluster_name, environment: v.environment, project: v.project, tags: v.tags, ...ofAccount };
 }
 
 /** @deprecated Use `environment.spec.identity` and `environment.spec.aws`. */

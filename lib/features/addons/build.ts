@@ -19,7 +19,7 @@ export interface AddonHost {
 }
 
 function policyScope({ identity, aws }: ClusterSpec): PolicyScope {
-  return { clusterName: identity.clusterName, region: aws?.region ?? "" };
+  return { clusterName: identity.clusterName, region: aws?.region ?? "", kmsKeyArn: identity.kmsKeyArn };
 }
 
 /** Returns the policies of the cluster's add-ons by name, for a role that they all share. */

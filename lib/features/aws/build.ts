@@ -6,12 +6,14 @@ import { literal } from "../../terraform/expressions";
 import type { ClusterStack } from "../../terraform/stack";
 
 /** Adds the AWS provider. With an alias, every AWS block of the stack uses it, including those added later. */
-export function addAwsProvider(stack: ClusterStack, { region, profile, accountId }: AwsSpec, alias?: string): void {
+export function addAwsProvider(stack: ClusterStack, aws: AwsSpec, alias?: string): void {
+  const { region, profile, accountId, assumeRoleArn: roleArn } = aws;
   const provider = new AwsProvider(stack, "aws", {
     alias,
     region,
     profile: profile ? literal(profile) : undefined,
     allowedAccountIds: accountId ? [accountId] : undefined,
+    assumeRole: roleArn ? [{ roleArn }] : undefined,
   });
   stack.constrain(provider, PROVIDER_VERSIONS.aws);
   if (!alias) return;

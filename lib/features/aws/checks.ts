@@ -1,15 +1,18 @@
 import { EVERYWHERE, isExampleRange } from "../../core/cidr";
-import type { Claim } from "../../core/claims";
-import { eachEntry, given, problem, under, warning, type Problem } from "../../core/problems";
+import { eachEntry, given, ifSet, problem, under, warning, type Problem } from "../../core/problems";
 import { hasToken, isListToken, known } from "../../core/tokens";
-import { groupName, groupZoneProblems } from "../../modules/aws/rules/groups";
+import { placeOf } from "../../modules/aws/rules/account";
+import { groupZoneProblems } from "../../modules/aws/rules/groups";
 import { isExampleId } from "../../modules/aws/rules/ids";
+import { ingressProblems, ingressWarnings, type IngressRule, type RuleGroup } from "../../modules/aws/rules/ingress";
 import { addressesPerZone } from "../../modules/aws/rules/network";
-import { regionOf } from "../../modules/aws/rules/regions";
+import { partitionOf, regionOf } from "../../modules/aws/rules/regions";
 import { isPortableTag, tagProblems, type ClusterIdentity } from "../../modules/aws/rules/tags";
 import { mostPoolNodes } from "../../modules/pools/pool";
 import type { AwsClusterSpec, AwsSpec, TalosClusterSpec } from "../../spec/cluster";
 import { clusterRangeProblems } from "../talos/checks";
+import { accountOf } from "./claims";
+import { eventQueueWarnings } from "./event-queues";
 
 export function exampleIdAdvice(id: string | undefined): string | undefined {
   return id && isExampleId(id) ? "this is an example id; replace it with your own" : undefined;
@@ -54,6 +57,37 @@ function existingVpcProblems(spec: AwsClusterSpec): Problem[] {
   ];
 }
 
+/** Validates that the role, the boundary and the key are where the cluster is. A key may be another account's. */
+function placeProblems({ aws, identity }: AwsClusterSpec): Problem[] {
+  const [partition, account] = [partitionOf(aws.region), accountOf(aws)];
+  const elsewhere = (arn: string): string | undefined => {
+    const place = placeOf(arn);
+    if (place.region)
+      return place.region === aws.region ? undefined : `is in ${place.region}; use a key in ${aws.region}`;
+    if (place.partition && place.partition !== partition)
+      return `${aws.region} is in the partition ${partition}; begin with arn:${partition}:`;
+    return place.account && account && !["aws", account].includes(place.account) && !hasToken(account)
+      ? `is in the account ${place.account}, and the cluster is in ${account}; use one of that account`
+      : undefined;
+  };
+  return given(
+    ["region", "aws_account_id"],
+    ifSet(["aws", "assumeRoleArn"], aws.assumeRoleArn, elsewhere),
+    ifSet(["identity", "permissionsBoundary"], identity.permissionsBoundary, elsewhere),
+    ifSet(["identity", "kmsKeyArn"], identity.kmsKeyArn, elsewhere),
+  );
+}
+
+/** Validates `security_group_rules` for a cluster that has these `groups`, and `builtIn` rules for users' ranges. */
+export function securityGroupProblems(
+  { securityGroupRules = {} }: AwsSpec,
+  groups: readonly RuleGroup[],
+  builtIn: readonly IngressRule[],
+): Problem[] {
+  const problems = [...ingressProblems(securityGroupRules, groups, builtIn), ...ingressWarnings(securityGroupRules)];
+  return problems.flatMap((found) => given([`security_group_rules.${found.path[1]}`], under(["aws"], [found])));
+}
+
 export function awsProblems(spec: AwsClusterSpec): Problem[] {
   const { region, availabilityZones, accountId } = spec.aws;
   const elsewhere = availabilityZones
@@ -68,6 +102,15 @@ export function awsProblems(spec: AwsClusterSpec): Problem[] {
     ...under(["identity"], identityTagProblems(spec.identity)),
     ...warning(["aws", "accountId"], accountId === "123456789012" && "this is an example id; replace it with your own"),
     ...under(["aws", "existingVpc"], existingVpcProblems(spec)),
+    ...placeProblems(spec),
+    ...eventQueueWarnings(spec),
+    ...warning(
+      ["aws", "logRetentionDays"],
+      spec.hosting.system === "talos" &&
+        spec.aws.logRetentionDays !== undefined &&
+        !spec.aws.flowLogs &&
+        "there are no logs; remove this, or set enable_flow_logs = true",
+    ),
   ];
 }
 
@@ -94,18 +137,4 @@ export function talosVpcProblems(spec: TalosClusterSpec & AwsClusterSpec): Probl
     clusterRangeProblems(spec.talos, vpcCidr, "vpc_cidr"),
     given(["availability_zones"], problem(["aws", "vpcCidr"], most > room && message)),
   );
-}
-
-/** Claims a name that is unique in an account, or in one region of it. */
-export function awsClaim({ accountId, profile }: AwsSpec, variable: string, what: string): Claim {
-  // Two profiles may point to the same account, which cannot be detected here. An account id is unambiguous.
-  return { variable, what, within: accountId ? { account: accountId } : { profile: profile || "default" } };
-}
-
-/** Claims the names of the cluster's IAM resources, which are global and ignore case, and those of its pools. */
-export function awsNameClaims({ aws, identity: { clusterName } }: AwsClusterSpec, pools: readonly string[]): Claim[] {
-  return [
-    awsClaim(aws, "cluster_name", `the AWS names that begin with ${clusterName.toLowerCase()}`),
-    ...pools.map((pool) => awsClaim(aws, "worker_pools", `the group ${groupName(clusterName, pool)} in ${aws.region}`)),
-  ];
 }

@@ -19,5 +19,18 @@ export function resolveAws(v: Setting<Partial<AwsVariables>>): AwsSpec {
     singleNatGateway: v.at("single_nat_gateway").or(false),
     adminCidrs: v.at("allowed_admin_cidrs").or([]),
     ssm: v.at("enable_ssm").or(false),
+    ...v.pick("assume_role_arn", "vpc_endpoints", "log_retention_days"),
+    flowLogs: v.at("enable_flow_logs"),
+    securityGroupRules: v
+      .at("security_group_rules")
+      .ifSet(
+        (rules) =>
+          rules.each((rule) =>
+            rule.resolve(
+              rule.pick("group", "protocol", "port", "last_port", "cidrs", "security_group_ids", "prefix_list_ids"),
+            ),
+          ).value,
+      ),
+    eventQueues: v.resolve({ requested: v.at("enable_event_queues"), name: v.at("event_queue_name") }),
   });
 }

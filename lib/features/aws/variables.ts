@@ -1,8 +1,9 @@
 import { flag, object, ruled, set, text, type VariablesOf } from "../../config/types";
 import { eachField, patternRule, type Problem } from "../../core/problems";
 import { idRule } from "../../modules/aws/rules/ids";
-import { sourceRangeRule, vpcCidrRule } from "../../modules/aws/rules/network";
+import { NOT_OUR_VPC, sourceRangeRule, vpcCidrRule } from "../../modules/aws/rules/network";
 import { regionRule, zoneRule } from "../../modules/aws/rules/regions";
+import { accountVariables } from "./account-variables";
 
 const subnetIds = set(text(idRule("subnet")));
 
@@ -36,16 +37,21 @@ export const awsVariables = {
   single_nat_gateway: flag().default(false).describe("One NAT gateway for all zones instead of one in each."),
   existing_vpc: existingVpc.optional().describe("A VPC to use instead of making one. Nothing in it is changed."),
   enable_ssm: flag().default(false).describe("Gives the node roles Systems Manager's instance policy."),
+  ...accountVariables,
 };
 
 export type AwsVariables = VariablesOf<typeof awsVariables>;
 
 export function awsConflicts(
-  v: Partial<Pick<AwsVariables, "vpc_cidr" | "single_nat_gateway">> & { existing_vpc?: object },
+  v: Partial<Pick<AwsVariables, "vpc_cidr" | "single_nat_gateway" | "vpc_endpoints" | "enable_flow_logs">> & {
+    existing_vpc?: object;
+  },
 ): Problem[] {
   if (!v.existing_vpc) return [];
   return eachField({
     vpc_cidr: v.vpc_cidr && "existing_vpc has its own range; remove one of the two",
     single_nat_gateway: v.single_nat_gateway && "existing_vpc has its own gateways; remove this",
+    vpc_endpoints: Boolean(v.vpc_endpoints?.length) && NOT_OUR_VPC,
+    enable_flow_logs: v.enable_flow_logs && NOT_OUR_VPC,
   });
 }

@@ -2,9 +2,12 @@ import { isExampleRange, overlaps } from "../../core/cidr";
 import type { Claim } from "../../core/claims";
 import { asWarnings, eachEntry, eachItem, given, problem, under, warning, type Problem } from "../../core/problems";
 import { hasToken, known } from "../../core/tokens";
+import { siteRules } from "../../modules/aws/burst-network";
 import { patchProblems } from "../../modules/talos/assembler";
 import type { AwsClusterSpec, AwsSpec } from "../../spec/cluster";
-import { awsNameClaims, awsProblems, talosVpcProblems } from "../aws/checks";
+import { awsProblems, securityGroupProblems, talosVpcProblems } from "../aws/checks";
+import { awsNameClaims } from "../aws/claims";
+import { eventQueueClaims, eventQueueOf } from "../aws/event-queues";
 import { userDataProblems } from "../images/checks";
 import type { OnPremisesSpec } from "../on-premises/resolve";
 import { clusterRangeProblems } from "../talos/checks";
@@ -54,6 +57,7 @@ function networkProblems(spec: OnPremisesSpec & AwsClusterSpec): Problem[] {
     ...awsProblems(spec),
     ...given(["existing_vpc"], under(["aws", "existingVpc"], subnetProblems(spec.aws))),
     ...talosVpcProblems(spec),
+    ...securityGroupProblems(spec.aws, ["worker"], siteRules(spec.siteCidrs)),
     ...(spec.siteCidrs ? siteCidrAdvice(spec.siteCidrs) : []).flatMap((advice) => warning(["siteCidrs"], advice)),
   ];
 }
@@ -61,7 +65,7 @@ function networkProblems(spec: OnPremisesSpec & AwsClusterSpec): Problem[] {
 export function burstProblems(spec: OnPremisesSpec): Problem[] {
   const { talos, pools, aws } = spec;
   if (Object.keys(pools).length === 0) {
-    if (aws && backsUpToAws(spec)) return awsProblems({ ...spec, aws });
+    if (aws && (backsUpToAws(spec) || eventQueueOf(spec))) return awsProblems({ ...spec, aws });
     return warning(
       ["aws", "region"],
       aws && "nothing is made there without worker_pools; remove this once a deploy has removed them",
@@ -86,5 +90,5 @@ export function burstProblems(spec: OnPremisesSpec): Problem[] {
 export function burstClaims(spec: OnPremisesSpec): Claim[] {
   const { aws, pools } = spec;
   const hasNames = withPoolsInAws(spec) || backsUpToAws(spec);
-  return aws && hasNames ? awsNameClaims({ ...spec, aws }, Object.keys(pools)) : [];
+  return [...(aws && hasNames ? awsNameClaims({ ...spec, aws }, Object.keys(pools)) : []), ...eventQueueClaims(spec)];
 }

@@ -3,6 +3,7 @@ import { given, problem, valueAt, type Problem } from "../../core/problems";
 import { idRule } from "../../modules/aws/rules/ids";
 import { siteRangeCountRule, sourceRangeRule } from "../../modules/aws/rules/network";
 import { DEFAULT_ROOT_VOLUME_GIB } from "../../modules/aws/rules/volumes";
+import { accountVariables } from "../aws/account-variables";
 import { awsConflicts, awsVariables } from "../aws/variables";
 import { groupSettings, poolConflicts, poolVariables } from "../pools/variables";
 import { extensions, talosPoolSettings } from "../talos/variables";
@@ -39,6 +40,7 @@ const regionalVariables = {
     .optional()
     .describe("The ranges from which your site reaches the workers in AWS, on UDP 51820. Defaults to anywhere."),
   talos_ami: amiId.optional().describe("The pools' image. Defaults to the one for their version and extensions."),
+  ...accountVariables,
 };
 
 /** The variables that give a Proxmox or bare-metal cluster pools of workers in AWS. */
@@ -58,7 +60,7 @@ export function burstConflicts(v: VariablesOf<typeof burstVariables>): Problem[]
   if (Object.keys(v.worker_pools).length > 0) {
     return [...problem(["region"], "missing; worker_pools are in AWS, so name their region"), ...poolConflicts(v)];
   }
-  const stray = Object.keys(regionalVariables).filter((name) => valueAt(v, [name]) !== undefined);
+  const stray = Object.keys(regionalVariables).filter((name) => (valueAt(v, [name]) ?? false) !== false);
   return given(
     ["region", "worker_pools"],
     stray.flatMap((name) => problem([name], "applies only to pools in AWS; remove it, or set region")),

@@ -1,7 +1,9 @@
 import { addCustomSynthesis } from "cdktf/lib/synthesize/synthesizer";
 import type { Construct } from "constructs";
 import type { Claim } from "../../core/claims";
+import { InputError } from "../../core/problems";
 import { printNewWarnings } from "../../core/warnings";
+import type { Sqs } from "../../modules/aws/sqs";
 import type { ResolvedEnvironment } from "../../spec/environment";
 import { hcl } from "../../terraform/expressions";
 import { Pins } from "../../terraform/pins";
@@ -15,6 +17,7 @@ const DEFAULTS_VERSION = 2;
 
 /** The base of every platform's stack. */
 export class EnvironmentStack extends ClusterStack {
+  protected eventQueues?: Sqs;
   private readonly preflight = new Preflight(this);
   private readonly pins: Pins;
 
@@ -36,6 +39,12 @@ export class EnvironmentStack extends ClusterStack {
     const settings = { platform: environment.platform, cluster_name: environment.spec.identity.clusterName, ...pinned };
     // The version is null in the state of a cluster that was deployed before the defaults had versions.
     this.pins = new Pins(this, "pinned", settings, DEFAULTS_VERSION);
+  }
+
+  /** The event queues. Reading this is an error if the cluster has none. */
+  get sqs(): Sqs {
+    if (this.eventQueues) return this.eventQueues;
+    throw new InputError([`${this.node.path}: has no event queues; set enable_event_queues = true`]);
   }
 
   override toTerraform(): ReturnType<ClusterStack["toTerraform"]> {

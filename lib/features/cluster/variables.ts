@@ -27,6 +27,11 @@ export const commonVariables = {
     .describe(
       "Fails any plan that would destroy or replace a node, a data volume, a pool, a queue or the cluster's secrets.",
     ),
+  enable_termination_protection: flag()
+    .optional()
+    .describe(
+      "Sets the flags with which EC2, the API load balancer, EKS and Proxmox refuse a deletion from outside Terraform too. `false` lifts them.",
+    ),
   remove_nodes: set(nodeOrVolume)
     .default([])
     .describe("Nodes (`wn-01`) and data volumes (`wn-01/data`) that are no longer declared and may be destroyed."),

@@ -10,6 +10,7 @@ import { TalosConfigs } from "../../modules/talos/machine-configs";
 import type { TalosPlatform } from "../../modules/talos/schematic";
 import type { ResolvedEnvironment } from "../../spec/environment";
 import { NodeFacts } from "../../terraform/node-facts";
+import { addEventQueues } from "../aws/event-queues";
 import { addBurstPools, burstPins, type BurstParts } from "../bursting/build";
 import { EnvironmentStack } from "../cluster/build";
 import { guardPools } from "../pools/guards";
@@ -96,6 +97,7 @@ export abstract class OnPremisesStack extends EnvironmentStack {
       cidrs: sortedUnique(addresses.map(networkOf)),
     });
     this.burst = parts;
+    this.eventQueues = addEventQueues(this, spec);
     installWorkloads(this, spec, {
       ...host,
       api: { ...cluster.access, host: configs.endpoint },

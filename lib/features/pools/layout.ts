@@ -22,5 +22,6 @@ export function placePools(pools: ClusterSpec["pools"], kind: PoolKind, aws?: Aw
     limits: pool.limits,
     zones: pool.availabilityZones ?? aws?.availabilityZones ?? [],
     volumeGiB: pool.rootVolumeSizeGiB,
+    settings: pool,
   }));
 }

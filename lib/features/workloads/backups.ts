@@ -1,5 +1,6 @@
 import type { ITerraformDependable } from "cdktf";
 import { BackupBucket } from "../../modules/aws/backup-bucket";
+import { keyStatements } from "../../modules/aws/policies/key";
 import { toStatement } from "../../modules/aws/rules/statements";
 import { ServiceAccountRole, type WorkloadIdentity } from "../../modules/aws/service-account-role";
 import { ControllerUser } from "../../modules/aws/user";
@@ -21,12 +22,14 @@ function givenKey(stack: ClusterStack): Credentials {
 
 function ownIdentity(stack: ClusterStack, spec: ClusterSpec, target: Target, identity?: WorkloadIdentity): Credentials {
   const statement = backupStatement(target);
+  // S3 decrypts the parts of a multipart upload to join them.
+  const forKey = keyStatements({ ...spec.identity, region: target.region }, "s3", "Decrypt GenerateDataKey");
   if (!identity) {
-    const props = { ...spec.identity, name: BACKUP_NAME, statements: [toStatement(statement)] };
+    const props = { ...spec.identity, name: BACKUP_NAME, statements: [toStatement(statement), ...forKey] };
     const { key } = new ControllerUser(stack, "etcd_backup_user", props);
     return { key: { accessKeyId: key.id, secretAccessKey: key.secret } };
   }
-  const { resource, ready } = new ServiceAccountRole(stack, "etcd_backup_role", {
+  const role = new ServiceAccountRole(stack, "etcd_backup_role", {
     ...spec.identity,
     region: target.region,
     identity,
@@ -34,7 +37,8 @@ function ownIdentity(stack: ClusterStack, spec: ClusterSpec, target: Target, ide
     serviceAccount: BACKUP_NAME,
     statements: [statement],
   });
-  return { roleArn: resource.arn, ready };
+  const mayEncrypt = forKey.length > 0 ? [role.grant("etcd-backup-key", forKey)] : [];
+  return { roleArn: role.resource.arn, ready: [...role.ready, ...mayEncrypt] };
 }
 
 /** Adds the backup job, with its bucket and its credentials. Without `identity`, the job gets an access key. */

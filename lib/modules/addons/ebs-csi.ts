@@ -1,13 +1,16 @@
 import type { Construct } from "constructs";
 import { problem } from "../../core/problems";
 import type { ClusterSpec } from "../../spec/cluster";
+import { addressOf } from "../../terraform/blocks";
 import { checkProps } from "../../terraform/props";
+import { TerraformData } from "../../terraform/providers/terraform-data";
 import { ebsCsiStatements } from "../aws/policies/ebs-csi";
 import { POOL_LABEL } from "../pools/pool";
 import { awsCloudController } from "./aws-cloud-controller";
 import { AWS_KEY_VARIABLES, NO_METADATA, type AwsKeySecret } from "./aws-key";
 import { HelmChart, type AddonProps, type Chart } from "./chart";
 import type { AddonDefinition } from "./definition";
+import { KubernetesObjects } from "./objects";
 import { ON_CONTROL_PLANES, replicasFor } from "./pods";
 import { webIdentityParts } from "./web-identity";
 
@@ -31,6 +34,8 @@ export interface EbsCsiDriverProps extends AddonProps {
    * @default every node is in AWS
    */
   readonly poolZones?: readonly string[];
+  /** The key of the class's volumes. @default the account's default key for EBS */
+  readonly kmsKeyArn?: string;
 }
 
 function credentials({ roleArn, key }: EbsCsiDriverProps): object {
@@ -43,16 +48,33 @@ function credentials({ roleArn, key }: EbsCsiDriverProps): object {
   };
 }
 
-function storageClass({ poolZones }: EbsCsiDriverProps): object {
+function storageClass({ poolZones, kmsKeyArn }: EbsCsiDriverProps): { name: string; annotations: object } {
   const inZones = poolZones && [{ matchLabelExpressions: [{ key: "topology.kubernetes.io/zone", values: poolZones }] }];
-  return {
-    name: "gp3",
-    annotations: { "storageclass.kubernetes.io/is-default-class": String(!poolZones) },
-    parameters: { type: "gp3", encrypted: "true" },
+  const settings = {
+    parameters: { type: "gp3", encrypted: "true", kmsKeyId: kmsKeyArn },
     volumeBindingMode: "WaitForFirstConsumer",
     allowVolumeExpansion: true,
     allowedTopologies: inZones,
   };
+  return {
+    name: "gp3",
+    annotations: { "storageclass.kubernetes.io/is-default-class": String(!poolZones) },
+    ...settings,
+  };
+}
+
+/** A class's parameters cannot change, so one with a key has a release of its own, which a new key replaces. */
+function addKeyedClass(driver: EbsCsiDriver, props: EbsCsiDriverProps): KubernetesObjects {
+  const { name, annotations, ...settings } = storageClass(props);
+  const kind = { apiVersion: "storage.k8s.io/v1", kind: "StorageClass", provisioner: "ebs.csi.aws.com" };
+  const objects = new KubernetesObjects(driver, "class", {
+    name: "ebs-storage-class",
+    objects: { gp3: { ...kind, metadata: { name, annotations }, ...settings } },
+    dependsOn: [driver.release],
+  });
+  const key = new TerraformData(driver, "class_key", { input: props.kmsKeyArn });
+  objects.release.addOverride("lifecycle.replace_triggered_by", [addressOf(key)]);
+  return objects;
 }
 
 const ON_POOLS = {
@@ -65,6 +87,9 @@ const ON_POOLS = {
 
 /** The EBS CSI driver on Talos, with the StorageClass `gp3`. It needs the AWS cloud controller. */
 export class EbsCsiDriver extends HelmChart {
+  /** The class, if it has a key. Otherwise it is part of the chart's release. */
+  readonly keyedClass?: KubernetesObjects;
+
   constructor(scope: Construct, id: string, props: EbsCsiDriverProps) {
     checkProps({ scope, id }, props, [], ["poolZones.#"]);
     const { clusterName, region, key, dependsOn = [] } = props;
@@ -84,10 +109,11 @@ export class EbsCsiDriver extends HelmChart {
         enableWindows: false,
         affinity: props.poolZones && ON_POOLS,
       },
-      storageClasses: [storageClass(props)],
+      storageClasses: props.kmsKeyArn ? [] : [storageClass(props)],
     };
     const after = [...dependsOn, ...(key ? [key.release] : [])];
     super(scope, id, { ...props, chart: CHART, values: [values, credentials(props)], dependsOn: after });
+    if (props.kmsKeyArn && !props.overrides?.values?.storageClasses) this.keyedClass = addKeyedClass(this, props);
   }
 }
 
@@ -108,7 +134,7 @@ export const ebsCsiDriver: AddonDefinition = {
         "the EBS driver finds instances by the ids that the cloud controller sets; turn this off, or enable_ccm on",
     ),
   permissions: { name: "ebs-csi", id: "ebs_csi_controller", statements: ebsCsiStatements, needsOwnIdentity: true },
-  install({ scope, cluster, aws: { controller }, add }) {
+  install({ scope, cluster, aws: { controller }, add, sequence }) {
     const { inAws } = cluster.hosting;
     const settings = {
       ...controller,
@@ -116,6 +142,9 @@ export const ebsCsiDriver: AddonDefinition = {
       hasDataVolumes: inAws && Object.values(cluster.nodes).some((node) => node.hasDataVolume),
       poolZones: inAws ? undefined : cluster.aws?.availabilityZones,
     };
-    return add((props) => new EbsCsiDriver(scope, "ebs_csi_driver", { ...props, ...settings }));
+    let driver: EbsCsiDriver | undefined;
+    add((props) => (driver = new EbsCsiDriver(scope, "ebs_csi_driver", { ...props, ...settings })));
+    if (driver?.keyedClass) sequence.waitFor([driver.keyedClass.release]);
+    return undefined;
   },
 };

@@ -147,7 +147,9 @@ export class Headroom extends Construct {
       eachEntry(["pools"], props.pools, ({ thresholds }, name) => [
         ...problem([], dnsLabelRule(name)),
         ...under(["thresholds"], thresholdProblems(thresholds)),
-      ]), ["pools.*.thresholds", "pools.*.taints"]);
+      ]),
+      ["pools.*.thresholds", "pools.*.taints"],
+    );
     this.shared = new KubernetesObjects(this, "Resource", {
       name: "headroom",
       objects: SHARED_OBJECTS,

@@ -5,6 +5,7 @@ import { Construct } from "constructs";
 import { sortedUnique } from "../../core/collections";
 import { eachItem, problem } from "../../core/problems";
 import { bareVersion, talosVersionRule } from "../../core/versions";
+import { exported } from "../../terraform/across-stacks";
 import { PlanWarning } from "../../terraform/blocks";
 import { hcl, literal } from "../../terraform/expressions";
 import { condition } from "../../terraform/meta-arguments";
@@ -99,7 +100,8 @@ export class TalosImages extends Construct {
     const wanted = { talosVersion: this.props.talosVersion, architecture, extensions, kernelArgs };
     const label = isPlain(wanted) ? architecture : `${architecture}-${schematicId(wanted).slice(0, 8)}`;
     const key = amiId ?? label;
-    const image = this.found.get(key) ?? (amiId ? this.byId(amiId) : this.byName(label, wanted));
+    const image =
+      this.found.get(key) ?? (amiId ? this.byId(amiId) : this.forOtherStacks(label, this.byName(label, wanted)));
     this.found.set(key, image);
     return image;
   }
@@ -107,6 +109,12 @@ export class TalosImages extends Construct {
   /** Returns whether `image` may select a non-Sidero AMI with these arguments. Sidero's needs a larger root volume. */
   isOwn(amiId = this.amiId, extensions = this.props.extensions, kernelArgs = this.props.kernelArgs): boolean {
     return Boolean(amiId) || !isPlain({ extensions, kernelArgs });
+  }
+
+  /** Another stack reads the results alone, because a whole lookup reads differently after an apply than in a plan. */
+  private forOtherStacks(label: string, { id, rootSizeGiB: size, ...rest }: Image): Image {
+    const rootSizeGiB = typeof size === "string" ? exported(this, `${label}_size`, size) : size;
+    return { ...rest, id: exported(this, `${label}_id`, id), rootSizeGiB };
   }
 
   private byId(amiId: string): Image {

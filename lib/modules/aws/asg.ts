@@ -14,6 +14,8 @@ import { extensionRule } from "../talos/schematic";
 import { allocatableOf, asQuantities } from "./allocatable";
 import type { TalosImages } from "./ami";
 import { ec2Tags, identityProblems } from "./identity";
+import { autoScalingGrant } from "./key-grant";
+import { warnOfPoolKey } from "./key-warnings";
 import { InstanceTypeFacts, metadataOptions, rootVolume, userData, type Launch } from "./launch-checks";
 import type { NodeNetwork } from "./network";
 import {
@@ -157,7 +159,7 @@ export class Asg extends Construct {
       ],
       privateDnsNameOptions: props.network.namesNodesById ? { hostnameType: "resource-name" } : undefined,
       metadataOptions: metadataOptions(props.metadataTags),
-      blockDeviceMappings: rootVolume(image.rootDeviceName, volumeSize),
+      blockDeviceMappings: rootVolume(image.rootDeviceName, volumeSize, props.kmsKeyArn),
       tagSpecifications: [
         { resourceType: "instance", tags: { ...tags, KubernetesCluster: props.clusterName } },
         { resourceType: "volume", tags },
@@ -181,6 +183,8 @@ export class Asg extends Construct {
     const { props } = this;
     const size = (nodes: number): number =>
       pool.launchesWhen ? Token.asNumber(hcl`${pool.launchesWhen} ? ${nodes} : 0`) : nodes;
+    const waitsFor = [...(props.network.ready ? [props.network.ready] : []), ...autoScalingGrant(this, props)];
+    warnOfPoolKey(scope, props, name, "They keep it until they are replaced, which clusters upgrade does.");
     return new AutoscalingGroup(scope, "Resource", {
       name: groupName(props.clusterName, name),
       minSize: size(pool.minSize),
@@ -193,7 +197,7 @@ export class Asg extends Construct {
       ...launchSettings(pool, template),
       // Instances get their tags from the launch template, at launch.
       tag: sortedEntries(literal(tags)).map(([key, value]) => ({ key, value, propagateAtLaunch: false })),
-      dependsOn: dependenciesOf(this, props.network.ready && [props.network.ready]),
+      dependsOn: dependenciesOf(this, waitsFor.length > 0 ? waitsFor : undefined),
     });
   }
 }

@@ -27,7 +27,7 @@ const SUFFIX = {
   "Fn::Select": [0, { "Fn::Split": ["-", { "Fn::Select": [2, { "Fn::Split": ["/", { Ref: "AWS::StackId" }] }] }] }],
 };
 
-const TEMPLATE = {
+const template = (KMSMasterKeyID?: string): object => ({
   Description: "The bucket for a cluster's etcd backups. Deleting this stack keeps the bucket.",
   Resources: {
     Bucket: {
@@ -37,12 +37,14 @@ const TEMPLATE = {
       Properties: {
         BucketName: { "Fn::Join": ["-", [{ Ref: "AWS::StackName" }, SUFFIX]] },
         BucketEncryption: {
-          ServerSideEncryptionConfiguration: [{ ServerSideEncryptionByDefault: { SSEAlgorithm: "AES256" } }],
+          ServerSideEncryptionConfiguration: [
+            { ServerSideEncryptionByDefault: { SSEAlgorithm: KMSMasterKeyID ? "aws:kms" : "AES256", KMSMasterKeyID } },
+          ],
         },
       },
     },
   },
-};
+});
 
 /**
  * An encrypted, private bucket that no Terraform run deletes. Terraform can only delete a bucket or fail the destroy,
@@ -71,7 +73,7 @@ export class BackupBucket extends Construct {
     const name = backupStackName(props.clusterName);
     this.stack = new CloudformationStack(this, "Resource", {
       name,
-      templateBody: JSON.stringify(TEMPLATE),
+      templateBody: JSON.stringify(template(props.kmsKeyArn)),
       tags: serviceTags(props),
       lifecycle: { preventDestroy: protection?.enabled ?? true },
     });

@@ -19,17 +19,25 @@ import { TerraformData } from "../../terraform/providers/terraform-data";
 import { KUBESPAN_PORT } from "../talos/kubespan";
 import { Connections } from "./connections";
 import { ec2Tags } from "./identity";
-import { inZones, vpcFor, vpcProblems, type NodeNetwork, type VpcProps } from "./network";
+import { addIngressRules } from "./ingress";
+import { inZones, vpcFor, VPC_AT_SYNTH, vpcProblems, type NodeNetwork, type VpcProps } from "./network";
 import { rangesOf, ruleForEach, vpcLifecycle } from "./ranges";
 import { resourceName } from "./rules/ids";
+import { INGRESS_AT_SYNTH, ingressProblems, type IngressRule, type WithIngressRules } from "./rules/ingress";
 import { DEFAULT_VPC_CIDR, siteRangeCountRule, sourceRangeRule } from "./rules/network";
+import { addVpcServices } from "./vpc-services";
 
-export interface BurstNetworkProps extends Omit<VpcProps, "singleNatGateway"> {
+export interface BurstNetworkProps extends Omit<VpcProps, "singleNatGateway">, WithIngressRules {
   /**
    * The source ranges of the rest of the cluster. Only these ranges may reach the KubeSpan port.
    * @default anywhere: WireGuard answers nobody but its peers
    */
   readonly siteCidrs?: readonly string[];
+}
+
+/** Returns the rules that the site's ranges have, which no further rule may repeat. */
+export function siteRules(cidrs: readonly string[] = [EVERYWHERE]): IngressRule[] {
+  return [{ group: "worker", protocol: "udp", port: KUBESPAN_PORT, cidrs }];
 }
 
 interface Layout {
@@ -72,10 +80,11 @@ export class BurstNetwork extends Construct implements NodeNetwork {
       props,
       [
         ...vpcProblems(props),
+        ...ingressProblems(props.securityGroupRules, ["worker"], siteRules(siteCidrs)),
         ...eachItem(["siteCidrs"], siteCidrs, sourceRangeRule),
         ...problem(["siteCidrs"], siteRangeCountRule(siteCidrs)),
       ],
-      ["availabilityZones"],
+      [...VPC_AT_SYNTH, ...INGRESS_AT_SYNTH],
     );
     if (!props.existingVpc && !props.sharedVpc) {
       const [cidrBlock, tags] = [props.vpcCidr ?? DEFAULT_VPC_CIDR, ec2Tags(props, "vpc")];
@@ -111,8 +120,8 @@ export class BurstNetwork extends Construct implements NodeNetwork {
     return { vpcId, subnetIds: inZones(isPublic ? publicSubnetIds : privateSubnetIds, this.props), isPublic };
   }
 
-  private layOut({ id: vpcId }: Vpc): Layout {
-    const { props } = this;
+  private layOut(vpc: Vpc): Layout {
+    const [{ props }, vpcId] = [this, vpc.id];
     new DefaultSecurityGroup(this, "default", { vpcId, tags: ec2Tags(props, "default") });
     const gatewayId = new InternetGateway(this, "internet", { vpcId, tags: ec2Tags(props, "internet") }).id;
     const routeTableId = new RouteTable(this, "routes", { vpcId, tags: ec2Tags(props, "public") }).id;
@@ -128,6 +137,7 @@ export class BurstNetwork extends Construct implements NodeNetwork {
       this.paths.push(new RouteTableAssociation(this, `routes_${zone}`, { routeTableId, subnetId: subnet.id }));
       return subnet.id;
     });
+    this.paths.push(...addVpcServices(this, props, vpc, { subnetIds, routeTableIds: [routeTableId] }));
     return { vpcId, subnetIds, isPublic: true };
   }
 
@@ -158,6 +168,7 @@ export class BurstNetwork extends Construct implements NodeNetwork {
         description: "All traffic to anywhere",
         cidrIpv4: EVERYWHERE,
       }),
+      ...addIngressRules(this, this.props.securityGroupRules, () => securityGroupId),
     );
   }
 }

@@ -5,13 +5,14 @@ import { mapValues, sortedUnique } from "../../core/collections";
 import { nodeNameProblems, SMALLEST_NODE, type ByRole, type NodeRole, type Nodes } from "../../core/nodes";
 import { problem, under } from "../../core/problems";
 import { dependenciesOf, exported } from "../../terraform/across-stacks";
-import { hcl, literal } from "../../terraform/expressions";
+import { hcl, literal, unlessGone } from "../../terraform/expressions";
 import { Guard, NameGuard } from "../../terraform/guard";
 import { EACH_KEY, forEach, type Dependent } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
 import type { Protected } from "../../terraform/protection";
 import type { TalosImages } from "./ami";
 import { ec2Tags, identityProblems } from "./identity";
+import { warnOfOtherKeys } from "./key-warnings";
 import { InstanceTypeFacts, metadataOptions, userData, type Launch } from "./launch-checks";
 import type { NodeNetwork } from "./network";
 import { rememberPlacement } from "./placement";
@@ -93,25 +94,33 @@ export class Compute extends Construct {
         role: node.role,
         instance_type: instanceTypeOf(node),
         root_volume_size: sizes[name],
-        schedule: SCHEDULES[node.role],
+        schedule: literal(node.scheduleTag ?? props.tags?.Schedule ?? SCHEDULES[node.role]),
         ami: imageOf(node).id,
         ami_architecture: imageOf(node).architecture,
         ami_size: imageOf(node).rootSizeGiB,
       })),
     );
+    const ids = mapValues(nodes, (_, name) => hcl`${this.instances}[${name}].id`);
     this.nodes = mapValues(nodes, (node, name) => ({
       role: node.role,
-      instanceId: exported(this, `${name}_id`, hcl`${this.instances}[${name}].id`),
-      privateIp: exported(this, `${name}_address`, hcl`${this.instances}[${name}].private_ip`),
+      instanceId: exported(this, `${name}_id`, unlessGone(hcl`${this.instances}[${name}].id`)),
+      privateIp: exported(this, `${name}_address`, unlessGone(hcl`${this.instances}[${name}].private_ip`)),
       availabilityZone: exported(this, `${name}_zone`, hcl`${placement}[${name}].input.zone`),
       amiId: imageOf(node).id,
     }));
-    const ids = mapValues(this.nodes, (node) => node.instanceId);
     new Guard(this, "guard", { kind: "node", ids, protection });
+    if (!props.kmsKeyArn) return;
+    warnOfOtherKeys(
+      this,
+      props.kmsKeyArn,
+      hcl`{for name, node in ${this.instances} : name => node.root_block_device[0].kms_key_id}`,
+      (names) =>
+        `These nodes get kms_key_arn only when they are rebuilt, and keep their key until then: ${names}. Rebuild one at a time, with clusters node replace.`,
+    );
   }
 
   private instanceBlock(props: ComputeProps, zone: string, checks: ITerraformDependable[]): Instance {
-    const { network, instanceProfileNames, machineConfigs } = props;
+    const { network, instanceProfileNames, machineConfigs, kmsKeyArn, protection: { termination } = {} } = props;
     const facts = new InstanceTypeFacts(this, "types", Object.values(props.nodes).map(instanceTypeOf));
     const role = hcl`each.value.role`;
     const least = (field: "cores" | "memoryMiB"): string =>
@@ -143,21 +152,30 @@ export class Compute extends Construct {
         volumeType: "gp3",
         volumeSize: Token.asNumber(launch.rootVolumeGiB),
         encrypted: true,
+        kmsKeyId: kmsKeyArn,
         deleteOnTermination: true,
         tags: ec2Tags(props, `${EACH_KEY}-root`, { NodeType: role }),
       },
-      tags: {
+      tags: ec2Tags(props, EACH_KEY, {
+        NodeType: role,
+        KubernetesCluster: props.clusterName,
         Schedule: hcl`each.value.schedule`,
-        ...ec2Tags(props, EACH_KEY, { NodeType: role, KubernetesCluster: props.clusterName }),
-      },
+      }),
+      disableApiTermination: termination,
+      // With this, the provider lifts the flag when the guards let it destroy a node.
+      forceDestroy: termination,
       dependsOn: dependenciesOf(this, [
         ...checks,
         ...(network.ready ? [network.ready] : []),
         ...(props.dependsOn ?? []),
       ]),
       lifecycle: {
-        // A new image would replace the node, and new user data would restart it to no effect.
-        ignoreChanges: ["ami", "user_data", "user_data_base64"],
+        ignoreChanges: [
+          // A new image or key would replace the node, and new user data would restart it to no effect.
+          ...["ami", "user_data", "user_data_base64", ...(kmsKeyArn ? ["root_block_device[0].kms_key_id"] : [])],
+          // A flag that is no longer stated stays set, so the provider must still be able to lift it.
+          ...(termination === undefined ? ["force_destroy"] : []),
+        ],
         precondition: [...facts.fit(launch), facts.offeredIn(launch, [zone]), ...(config ? [config.fits] : [])],
       },
     });

@@ -11,6 +11,7 @@ import { EACH_KEY, EACH_VALUE, forEach } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
 import { dataVolumeName, type Protected } from "../../terraform/protection";
 import { ec2Tags, identityProblems } from "./identity";
+import { warnOfOtherKeys } from "./key-warnings";
 import type { ClusterIdentity } from "./rules/tags";
 import { dataVolumeRule } from "./rules/volumes";
 import { VolumeSizes } from "./volume-sizes";
@@ -51,7 +52,7 @@ export class Ebs extends Construct {
       ["volumes.#", "protection"],
     );
     const volumes = filterValues(props.volumes, ({ sizeGiB }) => sizeGiB !== 0);
-    const { clusterName, protection } = props;
+    const { clusterName, protection, kmsKeyArn } = props;
     const names = Object.keys(volumes).map(dataVolumeName);
     const sizes = mapValues(volumes, ({ sizeGiB }) => sizeGiB);
     const checks = [
@@ -65,9 +66,12 @@ export class Ebs extends Construct {
         size: Token.asNumber(hcl`each.value.size`),
         type: "gp3",
         encrypted: true,
+        kmsKeyId: kmsKeyArn,
         finalSnapshot: true,
         tags: ec2Tags(props, `${EACH_KEY}-data`, { NodeType: hcl`each.value.role` }),
         dependsOn: checks.map(({ resource }) => resource),
+        // Another key would replace the volume with an empty one.
+        lifecycle: kmsKeyArn ? { ignoreChanges: ["kms_key_id"] } : undefined,
       }),
       mapValues(volumes, ({ role, availabilityZone, sizeGiB }) => ({ role, zone: availabilityZone, size: sizeGiB })),
     );
@@ -83,5 +87,13 @@ export class Ebs extends Construct {
     );
     const ids = Object.keys(volumes).map((name) => [dataVolumeName(name), hcl`${this.volumes}[${name}].id`] as const);
     new Guard(this, "guard", { kind: "volume", ids: Object.fromEntries(ids), protection });
+    if (!kmsKeyArn) return;
+    warnOfOtherKeys(
+      this,
+      kmsKeyArn,
+      hcl`{for name, volume in ${this.volumes} : format(${dataVolumeName("%s")}, name) => volume.kms_key_id}`,
+      (others) =>
+        `These volumes get kms_key_arn only when they are rebuilt, which empties them: ${others}. To keep the data, copy it to a new node.`,
+    );
   }
 }

@@ -1,14 +1,18 @@
 import { clusterNameRule, environmentRule } from "../../core/names";
-import { problem, under, type Problem } from "../../core/problems";
+import { ifSet, problem, under, type Problem } from "../../core/problems";
 import { literal } from "../../terraform/expressions";
+import { boundaryRule, keyArnRule } from "./rules/account";
 import { clusterTags, portableTags, tagProblems, tagValueRule, type ClusterIdentity, type Tags } from "./rules/tags";
 
-export function identityProblems({ clusterName, environment, project, tags = {} }: ClusterIdentity): Problem[] {
+export function identityProblems(identity: ClusterIdentity): Problem[] {
+  const { clusterName, environment, project, tags = {} } = identity;
   return [
     ...problem(["clusterName"], clusterNameRule(clusterName)),
     ...problem(["environment"], environmentRule(environment)),
     ...problem(["project"], project && tagValueRule(project)),
     ...under(["tags"], tagProblems(tags)),
+    ...ifSet(["permissionsBoundary"], identity.permissionsBoundary, boundaryRule),
+    ...ifSet(["kmsKeyArn"], identity.kmsKeyArn, keyArnRule),
   ];
 }
 

@@ -2,6 +2,7 @@ import { CloudfrontDistribution } from "@cdktf/provider-aws/lib/cloudfront-distr
 import { CloudfrontOriginAccessControl } from "@cdktf/provider-aws/lib/cloudfront-origin-access-control";
 import { IamOpenidConnectProvider } from "@cdktf/provider-aws/lib/iam-openid-connect-provider";
 import { S3Bucket } from "@cdktf/provider-aws/lib/s3-bucket";
+import { S3BucketServerSideEncryptionConfigurationA } from "@cdktf/provider-aws/lib/s3-bucket-server-side-encryption-configuration";
 import { S3Object } from "@cdktf/provider-aws/lib/s3-object";
 import type { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
@@ -46,6 +47,7 @@ export class ServiceAccountIssuer extends Construct implements WorkloadIdentity 
   readonly url: string;
   readonly home: Construct = this;
   private readonly policy: ITerraformDependable;
+  private readonly kmsKeyArn?: string;
 
   constructor(scope: Construct, id: string, props: ServiceAccountIssuerProps) {
     super(scope, id);
@@ -65,6 +67,7 @@ export class ServiceAccountIssuer extends Construct implements WorkloadIdentity 
       tags,
       lifecycle,
     });
+    this.kmsKeyArn = props.kmsKeyArn;
     const access = new CloudfrontOriginAccessControl(this, "access", {
       name: `${clusterName}-issuer`,
       originAccessControlOriginType: "s3",
@@ -99,6 +102,13 @@ export class ServiceAccountIssuer extends Construct implements WorkloadIdentity 
         Condition: { StringEquals: { "aws:SourceArn": this.distribution.arn } },
       },
     ]);
+    if (props.kmsKeyArn) {
+      new S3BucketServerSideEncryptionConfigurationA(this, "encryption", {
+        bucket: this.bucket.bucket,
+        rule: [{ applyServerSideEncryptionByDefault: { sseAlgorithm: "aws:kms", kmsMasterKeyId: props.kmsKeyArn } }],
+        dependsOn: [this.policy],
+      });
+    }
     // The API server's own document is not copied, because it names the server's private address.
     const discovery = {
       issuer: this.url,
@@ -157,6 +167,7 @@ export class ServiceAccountIssuer extends Construct implements WorkloadIdentity 
       key: path.slice(1),
       content,
       contentType: "application/json",
+      kmsKeyId: this.kmsKeyArn,
       dependsOn: [this.policy],
       lifecycle: precondition && { precondition },
     });

@@ -121,6 +121,12 @@ export function userData(subject: string, machineConfig: string): { encoded: str
 }
 
 /** Returns a launch template's block devices: an encrypted root volume that is deleted with the instance. */
-export function rootVolume(deviceName: string, volumeSize: number): LaunchTemplateBlockDeviceMappings[] {
-  return [{ deviceName, ebs: { volumeType: "gp3", volumeSize, encrypted: "true", deleteOnTermination: "true" } }];
+export function rootVolume(
+  deviceName: string,
+  volumeSize: number,
+  kmsKeyId?: string,
+): LaunchTemplateBlockDeviceMappings[] {
+  return [
+    { deviceName, ebs: { volumeType: "gp3", volumeSize, encrypted: "true", kmsKeyId, deleteOnTermination: "true" } },
+  ];
 }

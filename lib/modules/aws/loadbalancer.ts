@@ -12,6 +12,7 @@ import { dependenciesOf } from "../../terraform/across-stacks";
 import { hcl } from "../../terraform/expressions";
 import { EACH_VALUE, forEach, type Dependent } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
+import { deletionFlag, type Protected } from "../../terraform/protection";
 import { TALOS_API_PORT, WORKER_TALOS_API_PORT } from "../talos/ports";
 import { identityProblems, serviceTags } from "./identity";
 import type { LoadBalancerNetwork } from "./network";
@@ -39,7 +40,7 @@ const APIS = {
 
 export type ApiName = keyof typeof APIS;
 
-export interface LoadBalancerProps extends ClusterIdentity, Dependent {
+export interface LoadBalancerProps extends ClusterIdentity, Dependent, Protected {
   readonly network: LoadBalancerNetwork;
   /** Whether a zone with no healthy control plane forwards traffic to another zone. @default true */
   readonly crossZone?: boolean;
@@ -76,6 +77,7 @@ export class LoadBalancer extends Construct {
       subnets: [...network.loadBalancerSubnetIds],
       securityGroups: [network.loadBalancerSecurityGroupId],
       enableCrossZoneLoadBalancing: props.crossZone ?? true,
+      enableDeletionProtection: deletionFlag(props.protection),
       tags: serviceTags(props),
       dependsOn: dependenciesOf(this, props.dependsOn),
     });

@@ -4,18 +4,22 @@ import { filterValues, sortedUnique } from "../../core/collections";
 import { DEFAULT_POD_CIDR, DEFAULT_SERVICE_CIDR, type Cni } from "../../core/kubernetes";
 import { byRole, type ByRole } from "../../core/nodes";
 import type { Port } from "../../core/ports";
-import { eachField, eachItem, problem, type Problem } from "../../core/problems";
+import { eachField, eachItem, ifSet, problem, type Problem } from "../../core/problems";
 import { hcl } from "../../terraform/expressions";
 import { checkProps } from "../../terraform/props";
 import { Target } from "../../terraform/target";
 import { Connections } from "./connections";
 import { ExistingVpc, type ExistingVpcSettings } from "./existing-vpc";
 import { identityProblems } from "./identity";
-import { adminRangeCountRule, DEFAULT_VPC_CIDR, sourceRangeRule, vpcCidrRule } from "./rules/network";
+import { endpointServiceRule } from "./rules/endpoints";
+import { INGRESS_AT_SYNTH, ingressProblems, type WithIngressRules } from "./rules/ingress";
+import { logRetentionRule } from "./rules/logs";
+import { adminRangeCountRule, DEFAULT_VPC_CIDR, NOT_OUR_VPC, sourceRangeRule, vpcCidrRule } from "./rules/network";
 import { zoneRule } from "./rules/regions";
 import type { ClusterIdentity } from "./rules/tags";
-import { SecurityGroups } from "./security-groups";
+import { adminRules, SecurityGroups, talosGroups } from "./security-groups";
 import { OwnVpc } from "./vpc";
+import type { VpcServices } from "./vpc-services";
 
 /** The network that nodes run in. Pass a `Network`, or an object with your own subnets and security groups. */
 export interface NodeNetwork {
@@ -39,7 +43,7 @@ export interface LoadBalancerNetwork {
   readonly loadBalancerSecurityGroupId: string;
 }
 
-export interface VpcProps extends ClusterIdentity {
+export interface VpcProps extends ClusterIdentity, VpcServices {
   /** The availability zones, in any order. */
   readonly availabilityZones: readonly string[];
   /** @default 10.0.0.0/16 */
@@ -60,7 +64,7 @@ export interface VpcProps extends ClusterIdentity {
   readonly clusterCidrs?: readonly string[];
 }
 
-export interface NetworkProps extends VpcProps {
+export interface NetworkProps extends VpcProps, WithIngressRules {
   /** The ranges that may reach the Kubernetes and Talos APIs. @default nobody but the nodes */
   readonly adminCidrs?: readonly string[];
   /** The CNI, which determines the overlay ports that the control planes open to workers. @default cilium */
@@ -87,6 +91,9 @@ export interface NetworkProps extends VpcProps {
   readonly scheduleOnControlPlanes?: boolean;
 }
 
+/** The props of `VpcProps` that cannot be tokens. */
+export const VPC_AT_SYNTH = ["availabilityZones", "vpcEndpoints"];
+
 export function vpcProblems(props: VpcProps): Problem[] {
   const { availabilityZones: zones, vpcCidr, sharedVpc, singleNatGateway } = props;
   const existingVpc = props.existingVpc ?? sharedVpc;
@@ -105,7 +112,11 @@ export function vpcProblems(props: VpcProps): Problem[] {
       vpcCidr: vpcCidr && (existingVpc ? "an existing VPC has its own range; remove this" : vpcCidrRule(vpcCidr)),
       singleNatGateway: singleNatGateway && existingVpc && "an existing VPC has its own gateways; remove this",
       sharedVpc: sharedVpc && props.existingVpc && "existingVpc names another VPC; remove one of the two",
+      vpcEndpoints: existingVpc && Boolean(props.vpcEndpoints?.length) && NOT_OUR_VPC,
+      flowLogs: existingVpc && props.flowLogs && NOT_OUR_VPC,
     }),
+    ...eachItem(["vpcEndpoints"], props.vpcEndpoints, endpointServiceRule),
+    ...ifSet(["logRetentionDays"], props.logRetentionDays, logRetentionRule),
   ];
 }
 
@@ -157,6 +168,11 @@ export class Network extends Construct implements NodeNetwork, LoadBalancerNetwo
       props,
       [
         ...vpcProblems(props),
+        ...ingressProblems(
+          props.securityGroupRules,
+          talosGroups(loadBalancer),
+          adminRules({ ...props, workerTalosApi }),
+        ),
         ...eachItem(["adminCidrs"], props.adminCidrs, sourceRangeRule),
         ...problem(["adminCidrs"], adminRangeCountRule(adminCidrs.length, props.availabilityZones.length)),
         ...problem(
@@ -168,7 +184,7 @@ export class Network extends Construct implements NodeNetwork, LoadBalancerNetwo
             "a public load balancer needs public subnets; list them, or make it internal",
         ),
       ],
-      ["availabilityZones", "cni", "clusterCidrs", "ports"],
+      [...VPC_AT_SYNTH, "cni", "clusterCidrs", "ports", ...INGRESS_AT_SYNTH],
     );
 
     this.vpc = vpcFor(this, props);

@@ -61,6 +61,7 @@ export class Role extends Construct {
     this.resource = new IamRole(this, "Resource", {
       name: this.roleName,
       assumeRolePolicy: policyDocument([props.trust]),
+      permissionsBoundary: props.permissionsBoundary,
       tags: serviceTags(props),
     });
     this.grants = new Grants(this, this.resource);

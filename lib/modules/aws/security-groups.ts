@@ -11,8 +11,10 @@ import { EACH_VALUE, forEach } from "../../terraform/meta-arguments";
 import { KUBESPAN_PORT } from "../talos/kubespan";
 import { CNI_PORTS, TALOS_API_PORT, TRUSTD_PORT, WORKER_TALOS_API_PORT } from "../talos/ports";
 import { ec2Tags } from "./identity";
+import { addIngressRules } from "./ingress";
 import { ruleForEach } from "./ranges";
 import { resourceName } from "./rules/ids";
+import { RULE_GROUPS, type IngressRule, type WithIngressRules } from "./rules/ingress";
 import { NODE_PORTS } from "./rules/load-balancer";
 import { ownershipTagKey, type ClusterIdentity } from "./rules/tags";
 
@@ -42,9 +44,29 @@ function workerPorts({ cni, ports = [], kubespan }: SecurityGroupsProps): Port[]
   return [...new Set([...ofCluster, ...ports, ...(kubespan ? [KUBESPAN] : [])])];
 }
 
+type AdminAccess = Pick<SecurityGroupsProps, "workerTalosApi" | "portPerNode">;
+
+function adminPorts({ workerTalosApi, portPerNode }: AdminAccess): Port[] {
+  return [KUBERNETES_API, TALOS_API, ...(portPerNode ? [NODE_TALOS_APIS] : workerTalosApi ? [WORKER_TALOS_API] : [])];
+}
+
+/** Returns the rules that the admin ranges have, which no further rule may repeat. */
+export function adminRules(props: AdminAccess & { readonly adminCidrs?: readonly string[] }): IngressRule[] {
+  return adminPorts(props).map(({ port, lastPort }) => ({
+    group: "load-balancer",
+    port,
+    lastPort,
+    cidrs: props.adminCidrs,
+  }));
+}
+
+export function talosGroups(hasLoadBalancer: boolean): readonly GroupName[] {
+  return hasLoadBalancer ? RULE_GROUPS : NODE_ROLES;
+}
+
 type Peer = { readonly referencedSecurityGroupId: string } | { readonly cidrIpv4: string };
 
-export interface SecurityGroupsProps extends ClusterIdentity {
+export interface SecurityGroupsProps extends ClusterIdentity, WithIngressRules {
   readonly vpcId: string;
   readonly adminCidrs: readonly string[];
   readonly cni: Cni;
@@ -87,6 +109,7 @@ export class SecurityGroups extends Construct {
     this.connect("worker", "worker", EVERYTHING);
     for (const traffic of workerPorts(props)) this.connect("worker", "control-plane", traffic);
     for (const role of NODE_ROLES) this.rule("to", role, EVERYTHING, "anywhere", { cidrIpv4: EVERYWHERE });
+    this.rules.push(...addIngressRules(this, props.securityGroupRules, (name) => this.idOf(name)));
   }
 
   idOf(name: GroupName): string {
@@ -110,9 +133,8 @@ export class SecurityGroups extends Construct {
   }
 
   private admitToLoadBalancer(): void {
-    const { adminCidrs, egressCidrs, workerTalosApi, portPerNode } = this.props;
-    const further = portPerNode ? [NODE_TALOS_APIS] : workerTalosApi ? [WORKER_TALOS_API] : [];
-    for (const traffic of [KUBERNETES_API, TALOS_API, ...further]) {
+    const { adminCidrs, egressCidrs } = this.props;
+    for (const traffic of adminPorts(this.props)) {
       ruleForEach(adminCidrs, (cidr, name) =>
         this.rule("from", "load-balancer", traffic, `admin ${cidr}`, { cidrIpv4: cidr }, `admin-${name}`),
       );

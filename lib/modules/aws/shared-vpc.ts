@@ -1,7 +1,7 @@
 import type { Construct } from "constructs";
 import { sortedUnique } from "../../core/collections";
 import { checkProps } from "../../terraform/props";
-import { vpcProblems, type VpcProps } from "./network";
+import { VPC_AT_SYNTH, vpcProblems, type VpcProps } from "./network";
 import { DEFAULT_VPC_CIDR } from "./rules/network";
 import { OwnVpc } from "./vpc";
 
@@ -33,7 +33,7 @@ export class SharedVpc extends OwnVpc {
     const problems = vpcProblems({ ...props, clusterName }).map((found) =>
       found.path[0] === "clusterName" ? { ...found, path: ["name"] } : found,
     );
-    checkProps({ scope, id }, props, problems, ["availabilityZones"]);
+    checkProps({ scope, id }, props, problems, VPC_AT_SYNTH);
     const zones = sortedUnique(props.availabilityZones);
     super(scope, id, { ...props, clusterName, zones, cidr, singleNatGateway, isShared: true });
     this.variables = {

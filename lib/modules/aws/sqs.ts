@@ -7,8 +7,9 @@ import { Construct } from "constructs";
 import { mapValues } from "../../core/collections";
 import { shorten } from "../../core/names";
 import { ifSet } from "../../core/problems";
+import { dependenciesOf } from "../../terraform/across-stacks";
 import { hcl } from "../../terraform/expressions";
-import { condition } from "../../terraform/meta-arguments";
+import { condition, type Dependent } from "../../terraform/meta-arguments";
 import { checkProps } from "../../terraform/props";
 import type { Protection } from "../../terraform/protection";
 import { identityProblems, serviceTags } from "./identity";
@@ -19,11 +20,15 @@ import type { ClusterIdentity } from "./rules/tags";
 
 const DAY_SECONDS = 86400;
 
-export interface SqsProps extends ClusterIdentity {
+export interface SqsProps extends ClusterIdentity, Dependent {
   /** The name of the queue of `Sqs`. That of its dead letters has `-dlq` after it. @default `<environment>-events` */
   readonly name?: string;
   /** @default on: a plan that would rename the event queues, and so replace them, fails */
   readonly protection?: Pick<Protection, "enabled">;
+}
+
+function encryption({ kmsKeyArn }: ClusterIdentity): Pick<SqsQueueConfig, "kmsMasterKeyId" | "sqsManagedSseEnabled"> {
+  return kmsKeyArn ? { kmsMasterKeyId: kmsKeyArn } : { sqsManagedSseEnabled: true };
 }
 
 /** Guards a queue's name, because Terraform would rename a queue by deleting it together with its messages. */
@@ -33,7 +38,7 @@ function named(name: string, { protection }: SqsProps): Pick<SqsQueueConfig, "na
   const deployed = hcl`try(self.name, ${name})`;
   const keepsName = condition(
     hcl`${deployed} == ${name}`,
-    `The queue ${deployed} would be deleted with its messages, to make ${name}. Put the old environment back. ` +
+    `The queue ${deployed} would be deleted with its messages, to make ${name}. Put the old environment or event_queue_name back. ` +
       "To replace the queues, apply with a -replace for each.",
   );
   return { name, lifecycle: { ignoreChanges: ["name"], postcondition: [keepsName] } };
@@ -45,12 +50,13 @@ export class Sqs extends Construct implements GrantTarget {
   readonly deadLetterQueue: SqsQueue;
   /** The ARN of `queue`, so that a role's grants take this construct. */
   readonly arn: string;
+  readonly kmsKeyArn?: string;
 
   constructor(scope: Construct, id: string, props: SqsProps) {
     super(scope, id);
     const { name = eventQueueName(props.environment) } = props;
     checkProps(this, props, [...identityProblems(props), ...ifSet(["name"], props.name, eventQueueNameRule)]);
-    const shared = { sqsManagedSseEnabled: true, tags: serviceTags(props) };
+    const shared = { ...encryption(props), tags: serviceTags(props), dependsOn: dependenciesOf(this, props.dependsOn) };
     this.deadLetterQueue = new SqsQueue(this, "events_dlq", {
       ...shared,
       ...named(`${name}-dlq`, props),
@@ -64,6 +70,7 @@ export class Sqs extends Construct implements GrantTarget {
       redrivePolicy: JSON.stringify({ deadLetterTargetArn: this.deadLetterQueue.arn, maxReceiveCount: 3 }),
     });
     this.arn = this.queue.arn;
+    this.kmsKeyArn = props.kmsKeyArn;
   }
 }
 
@@ -95,7 +102,8 @@ export class InterruptionQueue extends Construct {
       name: this.queueName,
       // Retention is short, because a spot instance is gone two minutes after its notice.
       messageRetentionSeconds: 300,
-      sqsManagedSseEnabled: true,
+      ...encryption(props),
+      dependsOn: dependenciesOf(this, props.dependsOn),
       tags,
     });
     this.rules = mapValues(

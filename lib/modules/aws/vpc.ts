@@ -18,6 +18,7 @@ import { Remembered } from "../../terraform/pins";
 import { ec2Tags } from "./identity";
 import { rangesOf, vpcLifecycle } from "./ranges";
 import { ownershipTagKey, type ClusterIdentity } from "./rules/tags";
+import { addVpcServices, type VpcServices } from "./vpc-services";
 
 /** The VPC details that the rest of a cluster needs, whether the VPC is created or already exists. */
 export interface VpcLayout {
@@ -34,7 +35,7 @@ export interface VpcLayout {
   readonly routing: readonly ITerraformDependable[];
 }
 
-export interface OwnVpcProps extends ClusterIdentity {
+export interface OwnVpcProps extends ClusterIdentity, VpcServices {
   readonly zones: readonly string[];
   readonly cidr: string;
   readonly singleNatGateway: boolean;
@@ -98,10 +99,13 @@ export class OwnVpc extends Construct implements VpcLayout {
       "egress",
       hcl`{ for zone, address in ${addresses} : zone => format("%s/32", address.public_ip) }`,
     );
-    for (const [zone, subnetId] of Object.entries(this.privateSubnetIds)) {
+    const routeTableIds = Object.entries(this.privateSubnetIds).map(([zone, subnetId]) => {
       const natGatewayId = hcl`${this.natGateways}[${natZone ?? zone}].id`;
-      this.routeTable(`private_${zone}`, { [zone]: subnetId }, { natGatewayId });
-    }
+      return this.routeTable(`private_${zone}`, { [zone]: subnetId }, { natGatewayId });
+    });
+    this.routing.push(
+      ...addVpcServices(this, props, this.resource, { subnetIds: this.privateSubnetIds, routeTableIds }),
+    );
   }
 
   private subnets(tier: "public" | "private", roleTag: string): Record<string, Subnet> {
@@ -135,7 +139,7 @@ export class OwnVpc extends Construct implements VpcLayout {
     name: string,
     subnetIds: Readonly<Record<string, string>>,
     target: { gatewayId: string } | { natGatewayId: string },
-  ): void {
+  ): string {
     const scope = new Construct(this, `${name}_routes`);
     const tags = ec2Tags(this.props, name.replace("_", "-"));
     const routeTableId = new RouteTable(scope, "Resource", { vpcId: this.vpcId, tags }).id;
@@ -143,5 +147,6 @@ export class OwnVpc extends Construct implements VpcLayout {
     for (const [zone, subnetId] of Object.entries(subnetIds)) {
       this.routing.push(new RouteTableAssociation(scope, zone, { routeTableId, subnetId }));
     }
+    return routeTableId;
   }
 }

@@ -65,3 +65,8 @@ export function thresholdProblems(thresholds: Thresholds): Problem[] {
     }),
   ];
 }
+
+/** Returns the percentage of a pool's nodes that its lower threshold keeps free. */
+export function spareShare(thresholds: Thresholds): number {
+  return 100 - Math.min(...stated(thresholds));
+}

@@ -6,6 +6,7 @@ import { dataVolumeName, type Protection } from "../../terraform/protection";
 import { ProxmoxVm, type VmArguments } from "../../terraform/providers/proxmox";
 import { follow, VmChecks } from "./follow";
 import { deleteOnlyIfNamed, Guests } from "./guests";
+import { flagSetElsewhere } from "./protection";
 
 export interface DataDisksProps {
   readonly clusterName: string;
@@ -57,7 +58,7 @@ export class DataDisks extends Construct {
         lifecycle: {
           // This setting makes the node detach a disk before the disk is deleted.
           createBeforeDestroy: true,
-          ignoreChanges: ["node_name", "disk"],
+          ignoreChanges: ["node_name", "disk", ...flagSetElsewhere(protection)],
         },
       },
     );

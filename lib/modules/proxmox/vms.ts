@@ -1,13 +1,13 @@
 import type { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { hostOf } from "../../core/cidr";
-import { filterValues, mapValues, sortedEntries, sortedUnique } from "../../core/collections";
+import { filterValues, fromKeys, mapValues, sortedEntries, sortedUnique } from "../../core/collections";
 import { clusterNameRule } from "../../core/names";
 import { namesWithRole } from "../../core/nodes";
 import { problem } from "../../core/problems";
 import { bareVersion, talosVersionRule } from "../../core/versions";
 import { exported } from "../../terraform/across-stacks";
-import { hcl, literal } from "../../terraform/expressions";
+import { hcl, literal, unlessGone } from "../../terraform/expressions";
 import { Guard, NameGuard } from "../../terraform/guard";
 import { condition, EACH_KEY, forEach, type Condition, type Dependent } from "../../terraform/meta-arguments";
 import { Remembered } from "../../terraform/pins";
@@ -21,10 +21,11 @@ import { DataDisks } from "./data-disks";
 import { follow, VmChecks } from "./follow";
 import { deleteOnlyIfNamed, Guests } from "./guests";
 import { IdClaims } from "./id-claims";
+import { flagSetElsewhere, VmProtection, type ProxmoxApi } from "./protection";
 import { GUEST_AGENT_EXTENSION, macAddressOf, proxmoxProblems, VM_DEFAULTS, type ProxmoxSite } from "./rules";
 
 /** `dependsOn` delays the download, because an image with extensions exists only once its schematic is posted. */
-export interface ProxmoxVmsProps extends ProxmoxSite, TalosImage, Dependent {
+export interface ProxmoxVmsProps extends ProxmoxSite, TalosImage, Dependent, Partial<ProxmoxApi> {
   readonly clusterName: string;
   /** Key-value pairs for each VM's notes, since a Proxmox tag cannot have a value. @default none */
   readonly notes?: Readonly<Record<string, string>>;
@@ -66,6 +67,12 @@ export class ProxmoxVms extends Construct {
         ...problem(["clusterName"], clusterNameRule(props.clusterName)),
         ...problem(["talosVersion"], talosVersionRule(props.talosVersion)),
         ...proxmoxProblems(props),
+        ...problem(
+          ["endpoint"],
+          props.protection?.termination !== undefined &&
+            !props.endpoint &&
+            "missing; protection.termination needs the provider's endpoint",
+        ),
       ],
       ["environment", "extensions", "kernelArgs", "nodes.*.address", "nodes.*.role", "protection"],
     );
@@ -119,10 +126,21 @@ export class ProxmoxVms extends Construct {
     const idOf = (name: string): string => hcl`${this.vms}[${name}].id`;
     this.machines = mapValues(vms, ({ address }, name) => ({
       address: hostOf(address),
-      id: exported(this, `${name}_id`, idOf(name)),
+      id: exported(this, `${name}_id`, unlessGone(idOf(name))),
     }));
     new Guard(this, "guard", { kind: "node", ids: mapValues(vms, (_, name) => idOf(name)), protection });
     this.refuseShrinking(mapValues(vms, ({ size }, name) => ({ size, id: idOf(name) })));
+    if (protection?.termination !== undefined) this.protect(protection.termination ? Object.keys(vms) : [], disks);
+  }
+
+  /** The blocks stay with no names in them, because Terraform lifts no flag for a block that has gone. */
+  private protect(names: readonly string[], disks: object): void {
+    const { endpoint = "", insecure } = this.props;
+    const owners = this.dataDisks.resource;
+    const withDisk = names.filter((name) => Object.hasOwn(disks, name));
+    const attached = fromKeys(names, (name) => (withDisk.includes(name) ? hcl`${owners}[${name}].id` : ""));
+    new VmProtection(this, "protection", { endpoint, insecure, vms: this.vms, disks: attached });
+    new VmProtection(this, "data_protection", { endpoint, insecure, vms: owners, disks: fromKeys(withDisk, () => "") });
   }
 
   private download(hosts: readonly string[]): ProxmoxDownloadFile {
@@ -212,6 +230,7 @@ export class ProxmoxVms extends Construct {
             // `placementConditions` reports a change to these settings.
             ...["vm_id", "node_name", "network_device"],
             ...["disk[0].datastore_id", "efi_disk", "initialization[0].datastore_id"],
+            ...flagSetElsewhere(props.protection),
           ],
           precondition: [claims.beforeDestroy],
           postcondition: images ? undefined : [secureBootCondition(props.strict ?? false)],

@@ -78,10 +78,15 @@ export class Tenant extends Construct {
     const { name, platform, dependsOn = [] } = props;
     const version = bareVersion(props.vclusterVersion ?? VCLUSTER_VERSION);
     const settings = Object.fromEntries(props.providers.map((provider) => [provider.props.name, provider.props]));
-    checkProps(this, props, () => [
-      ...tenantProblems(name, props, settings),
-      ...problem(["vclusterVersion"], runsOnPlatformRule(platform.version)(version)),
-    ], ["name", "pools.*.nodeTypes", "pools.*.selectors"]);
+    checkProps(
+      this,
+      props,
+      () => [
+        ...tenantProblems(name, props, settings),
+        ...problem(["vclusterVersion"], runsOnPlatformRule(platform.version)(version)),
+      ],
+      ["name", "pools.*.nodeTypes", "pools.*.selectors"],
+    );
     const providers = props.providers.filter((provider) => providersOf(props).includes(provider.props.name));
 
     const pins = new Remembered(this, "pinned", EACH_VALUE, [

@@ -8,6 +8,7 @@ import { PROVIDER_VERSIONS } from "../../core/versions";
 import { installAddons } from "../../features/addons/build";
 import { AutoNodes } from "../../features/auto-nodes/build";
 import { addAwsProvider, awsPins } from "../../features/aws/build";
+import { addEventQueues } from "../../features/aws/event-queues";
 import { EnvironmentStack } from "../../features/cluster/build";
 import { addNodePools } from "../../features/pools/build";
 import { guardNodeGroups, guardPools, poolGuard } from "../../features/pools/guards";
@@ -32,6 +33,7 @@ import {
   type EksAddonName,
 } from "../../modules/aws/eks/rules";
 import { vpcFor } from "../../modules/aws/network";
+import { volumeKeyStatements } from "../../modules/aws/policies/key";
 import type { ServiceAccountRole } from "../../modules/aws/service-account-role";
 import type { VpcLayout } from "../../modules/aws/vpc";
 import { POOL_LABEL } from "../../modules/pools/pool";
@@ -78,6 +80,8 @@ export class EksStack extends EnvironmentStack {
       ...identity,
       region: aws.region,
       profile: aws.profile,
+      assumeRoleArn: aws.assumeRoleArn,
+      securityGroupRules: aws.securityGroupRules,
       kubernetesVersion: spec.kubernetesVersion,
       vpc: this.vpc,
       adminCidrs: aws.adminCidrs,
@@ -87,6 +91,7 @@ export class EksStack extends EnvironmentStack {
       protection: spec.protection,
     }));
     this.connectProviders();
+    this.eventQueues = addEventQueues(this, spec);
     if (!aws.existingVpc && aws.adminCidrs.every(isPrivateRange)) this.warnOfPrivateEndpoint();
 
     // These add-ons come first, because a node is not ready without them. The later add-ons need a ready node.
@@ -217,18 +222,20 @@ export class EksStack extends EnvironmentStack {
     const stated = this.spec.ebsCsiVolumes;
     // An older cluster keeps the broad policy, because it may attach volumes that the driver did not create.
     role.grantManaged(stated ? EBS_CSI_POLICIES[stated] : hcl`${this.hasDefaults(2)} ? ${tagged} : ${all}`, all);
+    const { identity, aws } = this.spec;
+    if (identity.kmsKeyArn) role.grant("ebs-csi-key", volumeKeyStatements({ ...identity, region: aws.region }));
     const driver = this.eksAddon("aws-ebs-csi-driver", {
       identity: { serviceAccount: "ebs-csi-controller-sa", role },
       // The tag is how `clusters sweep` finds a volume that outlived the cluster.
       values: {
-        controller: { nodeSelector: ON_SYSTEM_NODES, extraVolumeTags: { Cluster: this.spec.identity.clusterName } },
+        controller: { nodeSelector: ON_SYSTEM_NODES, extraVolumeTags: { Cluster: identity.clusterName } },
       },
       dependsOn,
     });
     return new StorageClassV1(this, "gp3", {
       metadata: { name: "gp3", annotations: { "storageclass.kubernetes.io/is-default-class": "true" } },
       storageProvisioner: "ebs.csi.aws.com",
-      parameters: { type: "gp3", encrypted: "true" },
+      parameters: { type: "gp3", encrypted: "true", ...(identity.kmsKeyArn && { kmsKeyId: identity.kmsKeyArn }) },
       volumeBindingMode: "WaitForFirstConsumer",
       allowVolumeExpansion: true,
       dependsOn: [driver, ...this.cluster.access],
@@ -238,7 +245,9 @@ export class EksStack extends EnvironmentStack {
   private addOutputs(nodeRoleArn: string, karpenterRoleArn: string): void {
     const { identity, aws } = this.spec;
     const { resource } = this.cluster;
-    const command = ["aws", "eks", "update-kubeconfig", "--name", identity.clusterName, ...cliTarget(aws)];
+    // The first option is for looking the cluster up, and the second for the tokens.
+    const asRole = aws.assumeRoleArn ? ["--assume-role-arn", aws.assumeRoleArn, "--role-arn", aws.assumeRoleArn] : [];
+    const command = ["aws", "eks", "update-kubeconfig", "--name", identity.clusterName, ...cliTarget(aws), ...asRole];
     this.output("cluster_name", "The cluster's name in EKS", resource.name);
     this.output("cluster_endpoint", "The URL of the Kubernetes API", resource.endpoint);
     this.output("aws_region", "The cluster's region", aws.region);

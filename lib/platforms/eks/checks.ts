@@ -3,10 +3,19 @@ import type { Claim } from "../../core/claims";
 import { eachEntry, given, problem, under, warning, type Problem } from "../../core/problems";
 import { hasToken } from "../../core/tokens";
 import { autoNodesClaims, autoNodesProblems } from "../../features/auto-nodes/checks";
-import { adminRangeWarnings, awsNameClaims, awsProblems } from "../../features/aws/checks";
+import { adminRangeWarnings, awsProblems, securityGroupProblems } from "../../features/aws/checks";
+import { awsNameClaims } from "../../features/aws/claims";
+import { eventQueueClaims } from "../../features/aws/event-queues";
 import { clusterProblems, releaseProblems } from "../../features/cluster/checks";
 import { delegatesPrefixes } from "../../modules/aws/eks/pod-limits";
-import { eksAdminRangesRule, eksZonesRule, managedGroupProblems, SYSTEM_POOL } from "../../modules/aws/eks/rules";
+import {
+  EKS_GROUPS,
+  eksAdminRangesRule,
+  eksAdminRules,
+  eksZonesRule,
+  managedGroupProblems,
+  SYSTEM_POOL,
+} from "../../modules/aws/eks/rules";
 import { addressesPerZone } from "../../modules/aws/rules/network";
 import type { EksSpec } from "./resolve";
 
@@ -27,6 +36,15 @@ function vpcRangeProblems({ aws: { vpcCidr }, serviceCidr }: EksSpec): Problem[]
   ];
 }
 
+/** A tenant's VMs and their roles come from templates that vCluster Platform runs, which this stack cannot change. */
+function tenantWarnings({ autoNodes, identity }: EksSpec): Problem[] {
+  if (!Object.values(autoNodes?.providers ?? {}).some(({ cloud }) => cloud === "aws")) return [];
+  const message = "does not reach what auto_nodes makes in AWS; set it in templates of your own";
+  return (["permissionsBoundary", "kmsKeyArn"] as const).flatMap((name) =>
+    warning(["identity", name], identity[name] && message),
+  );
+}
+
 export function eksProblems(spec: EksSpec): Problem[] {
   const { aws, systemNodes, autoNodes } = spec;
   return [
@@ -36,6 +54,7 @@ export function eksProblems(spec: EksSpec): Problem[] {
     ...problem(["aws", "availabilityZones"], eksZonesRule(aws.availabilityZones)),
     ...problem(["aws", "adminCidrs"], eksAdminRangesRule(aws.adminCidrs)),
     ...vpcRangeProblems(spec),
+    ...securityGroupProblems(aws, EKS_GROUPS, eksAdminRules(aws.adminCidrs)),
     ...under(["systemNodes"], managedGroupProblems(SYSTEM_POOL, systemNodes)),
     ...warning(
       ["systemNodes", "minSize"],
@@ -51,12 +70,14 @@ export function eksProblems(spec: EksSpec): Problem[] {
     ),
     ...releaseProblems(spec, [SYSTEM_POOL]),
     ...(autoNodes ? autoNodesProblems(spec, autoNodes) : []),
+    ...tenantWarnings(spec),
   ];
 }
 
 export function eksClaims(spec: EksSpec): Claim[] {
   return [
     ...awsNameClaims(spec, [SYSTEM_POOL, ...Object.keys(spec.groups)]),
+    ...eventQueueClaims(spec),
     ...(spec.autoNodes ? autoNodesClaims(spec.autoNodes) : []),
   ];
 }

@@ -1,5 +1,5 @@
 import { placeTenantPools } from "../../features/auto-nodes/layout";
-import { billedNetwork, billedQueues, natGatewayZones } from "../../features/aws/layout";
+import { billedNetwork, natGatewayZones } from "../../features/aws/layout";
 import { placePools } from "../../features/pools/layout";
 import { isPrivateRange, SYSTEM_POOL } from "../../modules/aws/eks/rules";
 import type { Layout } from "../../spec/layout";
@@ -24,12 +24,10 @@ function layout(spec: EksSpec): Layout {
     zones: aws.availabilityZones,
     natGatewayZones: natGatewayZones(aws),
     billed: [
-      ["EKS control planes", 1],
+      ["EKS control planes", 1, "", "eksCluster"],
       // The load balancer controller creates a public load balancer for vCluster Platform.
       ...billedNetwork(aws, autoNodes && "public"),
-      ["KMS keys", 1],
-      ["CloudWatch log groups, by size", 1],
-      billedQueues(spec, 0),
+      ["KMS keys", Number(!spec.identity.kmsKeyArn), "", "kmsKey"],
     ],
   };
 }

@@ -15,9 +15,9 @@ import {
   eksAddonVersionRule,
   eksRootVolumeRule,
   eksServiceCidrRule,
-  logRetentionRule,
   SYSTEM_POOL,
 } from "../../modules/aws/eks/rules";
+import { DEFAULT_LOG_RETENTION_DAYS, logRetentionRule } from "../../modules/aws/rules/logs";
 import { DEFAULT_ROOT_VOLUME_GIB } from "../../modules/aws/rules/volumes";
 import type { Hosting } from "../../spec/cluster";
 
@@ -52,8 +52,8 @@ export const eksVariables = {
     .default([])
     .describe("IAM roles and users that administer the cluster, besides the one that first deployed it."),
   log_retention_days: number(logRetentionRule)
-    .default(90)
-    .describe("How long CloudWatch keeps the control plane's logs; 0 is for ever."),
+    .default(DEFAULT_LOG_RETENTION_DAYS)
+    .describe("How long CloudWatch keeps the control plane's logs and the flow logs; 0 is for ever."),
   system_nodes: systemNodes.prefault({}).describe("The managed node group that runs the add-ons and controllers."),
   root_volume_size: number(eksRootVolumeRule).default(DEFAULT_ROOT_VOLUME_GIB).describe("Each node's disk, in GiB."),
   ...poolVariables({

@@ -1,7 +1,7 @@
 import { interfaceAddressRule, networkOf } from "../../core/cidr";
 import type { Claim } from "../../core/claims";
 import { sortedUnique } from "../../core/collections";
-import { problem, under, type Problem } from "../../core/problems";
+import { problem, under, warning, type Problem } from "../../core/problems";
 import { burstClaims, siteRangeProblems } from "../../features/bursting/checks";
 import { onPremisesProblems } from "../../features/on-premises/checks";
 import { allPatches, patchedConfigProblems } from "../../features/talos/patch-checks";
@@ -24,6 +24,10 @@ export function metalProblems(spec: MetalSpec): Problem[] {
   );
   return [
     ...onPremisesProblems(spec),
+    ...warning(
+      ["protection", "termination"],
+      spec.protection.termination && "a server has no such flag, so this protects nothing; remove it",
+    ),
     ...under(["inventory"], inventoryProblems(spec.inventory)),
     ...sortedUnique(managementSubnets).flatMap((cidr) => siteRangeProblems(spec, cidr, "the management network")),
     ...allPatches(spec).flatMap(({ patch, path }) => problem(path, path[0] !== "pools" && installDiskRule(patch))),

@@ -4,7 +4,9 @@ import type { Claim } from "../../core/claims";
 import { isExampleHost } from "../../core/names";
 import { namesWithRole, NODE_ROLES, nodeNameProblems, type NodeRole } from "../../core/nodes";
 import { given, ifSet, problem, under, warning, type Problem } from "../../core/problems";
-import { adminRangeWarnings, awsClaim, awsNameClaims, awsProblems, talosVpcProblems } from "../../features/aws/checks";
+import { adminRangeWarnings, awsProblems, securityGroupProblems, talosVpcProblems } from "../../features/aws/checks";
+import { awsNameClaims } from "../../features/aws/claims";
+import { eventQueueClaims } from "../../features/aws/event-queues";
 import { clusterProblems } from "../../features/cluster/checks";
 import { userDataProblems } from "../../features/images/checks";
 import { talosProblems } from "../../features/talos/checks";
@@ -14,6 +16,7 @@ import { healthCheckProblems, nodePortProblems } from "../../modules/aws/rules/l
 import { adminRangeCountRule } from "../../modules/aws/rules/network";
 import { listedZoneRule } from "../../modules/aws/rules/regions";
 import { metadataTagKeyRule } from "../../modules/aws/rules/tags";
+import { adminRules, talosGroups } from "../../modules/aws/security-groups";
 import { CONTROL_PLANES, omniPatchRule } from "../../modules/omni/rules";
 import { talosAwsMachines } from "./machines";
 import type { TalosAwsSpec } from "./resolve";
@@ -161,6 +164,11 @@ function manualProblems(spec: TalosAwsSpec): Problem[] {
 
 const BY_MANAGEMENT = { terraform: terraformProblems, omni: omniProblems, manual: manualProblems };
 
+function ruleProblems({ aws, management, fixedWorkerCount }: TalosAwsSpec): Problem[] {
+  const builtIn = adminRules({ ...aws, workerTalosApi: fixedWorkerCount > 0, portPerNode: management === "manual" });
+  return given(["talos_management"], securityGroupProblems(aws, talosGroups(management !== "omni"), builtIn));
+}
+
 export function talosAwsProblems(spec: TalosAwsSpec): Problem[] {
   return [
     ...clusterProblems(spec),
@@ -168,6 +176,7 @@ export function talosAwsProblems(spec: TalosAwsSpec): Problem[] {
     ...awsProblems(spec),
     ...given(["talos_management"], BY_MANAGEMENT[spec.management](spec)),
     ...nodeProblems(spec),
+    ...ruleProblems(spec),
     ...patchedConfigProblems(spec, () => talosAwsMachines(spec)),
     ...talosVpcProblems(spec),
     ...talosAwsWorkloadProblems(spec),
@@ -175,10 +184,10 @@ export function talosAwsProblems(spec: TalosAwsSpec): Problem[] {
 }
 
 export function talosAwsClaims(spec: TalosAwsSpec): Claim[] {
-  const { aws, identity, omniEndpoint } = spec;
+  const { identity, omniEndpoint } = spec;
   return [
     ...awsNameClaims(spec, Object.keys(spec.pools)),
-    awsClaim(aws, "environment", `the queue ${identity.environment}-events in ${aws.region}`),
+    ...eventQueueClaims(spec),
     ...(omniEndpoint
       ? [{ variable: "cluster_name", what: `the cluster ${identity.clusterName} in ${omniEndpoint}` }]
       : []),

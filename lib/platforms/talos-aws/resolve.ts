@@ -38,7 +38,7 @@ function resolveNodes(v: Setting<TalosAwsVariables>): Setting<Nodes<Ec2Node>> {
       const role = node.value.role === "worker" ? "worker" : "control_plane";
       const dataVolumeSizeGiB = node.at("data_volume_size").or(v.at(`${role}_volume_size`));
       return node.resolve({
-        ...node.pick("role", "availability_zone"),
+        ...node.pick("role", "availability_zone", "schedule_tag"),
         ...talosNodeFields(node),
         instanceType: node.at("instance_type").or(v.at(`${role}_instance_type`)),
         amiId: node.at("talos_ami"),

@@ -17,6 +17,7 @@ import { idRule } from "../../modules/aws/rules/ids";
 import { talosInstanceTypeRule } from "../../modules/aws/rules/instance-types";
 import { DEFAULT_INSTANCE_TYPES } from "../../modules/aws/rules/nodes";
 import { zoneRule } from "../../modules/aws/rules/regions";
+import { tagValueRule } from "../../modules/aws/rules/tags";
 import { dataVolumeRule, DEFAULT_ROOT_VOLUME_GIB, rootVolumeRule } from "../../modules/aws/rules/volumes";
 import { omniEndpointRule } from "../../modules/omni/rules";
 import type { Hosting } from "../../spec/cluster";
@@ -32,6 +33,11 @@ export const nodeSettings = {
   talos_ami: amiId.optional().describe("The node's own image."),
   root_volume_size: number().optional().describe("In GiB. Defaults to the cluster's `root_volume_size`."),
   data_volume_size: number(dataVolumeRule).optional().describe("In GiB, or 0 for none. Defaults to the role's size."),
+  schedule_tag: text(tagValueRule)
+    .optional()
+    .describe(
+      "The `Schedule` tag, for an instance scheduler. Defaults to that of `tags`, or else to `always-on` for a control plane and `weekday-business-hours` for a worker.",
+    ),
   ...talosNodeSettings,
 };
 

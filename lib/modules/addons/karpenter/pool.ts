@@ -1,12 +1,13 @@
 import { Token } from "cdktf";
 import { Construct } from "constructs";
-import { filterValues, sortedUnique } from "../../../core/collections";
+import { filterValues } from "../../../core/collections";
 import type { Taint } from "../../../core/kubernetes";
 import { problem } from "../../../core/problems";
 import { hcl } from "../../../terraform/expressions";
 import { condition, type Condition, type Dependent } from "../../../terraform/meta-arguments";
 import { checkProps } from "../../../terraform/props";
 import { eksInstanceTypeRule, eksRootVolumeRule } from "../../aws/eks/rules";
+import { warnOfPoolKey } from "../../aws/key-warnings";
 import { METADATA_OPTIONS } from "../../aws/launch-checks";
 import { groupZoneProblems } from "../../aws/rules/groups";
 import { ROOT_DEVICE_NAME } from "../../aws/rules/images";
@@ -22,11 +23,11 @@ import {
 import type { ClusterIdentity } from "../../aws/rules/tags";
 import { fitsUserData } from "../../aws/rules/user-data";
 import { DEFAULT_ROOT_VOLUME_GIB, rootVolumeRule } from "../../aws/rules/volumes";
-import { AMD_GPU_FAMILY, strayCategories } from "../../pools/gpu";
 import { podLimit, POOL_AT_SYNTH, poolLabels } from "../../pools/pool";
 import { MAX_PODS, TALOS_RESERVED } from "../../talos/kubelet";
 import { KubernetesObjects, type KubernetesObject } from "../objects";
 import { DriftHold } from "./drift-hold";
+import { ifFollowing, requirementsOf } from "./requirements";
 
 /** A Talos AMI and the config to boot it with. Any field may be a token. */
 export interface TalosBoot {
@@ -72,13 +73,6 @@ const DEFAULT_DRAIN = "10m";
 /** The time allowed for EC2 to terminate the instances after they are drained. */
 const TERMINATION_SECONDS = 300;
 
-/** Returns `implied`, or an expression for it if only the state knows whether the pool follows its implied limit. */
-function ifFollowing<T>(props: KarpenterNodePoolProps, implied: T, otherwise: T): T | string {
-  const { impliedMaxPods, maxPods, followsImpliedMaxPods: follows = true } = props;
-  if (impliedMaxPods === undefined || maxPods !== undefined || follows === true) return implied;
-  return hcl`${follows} ? ${implied} : ${otherwise}`;
-}
-
 function eksKubelet(props: KarpenterNodePoolProps): unknown {
   const maxPods = podLimit(props);
   return maxPods && ifFollowing<object | null>(props, { maxPods }, null);
@@ -94,39 +88,6 @@ function talosKubelet(props: KarpenterNodePoolProps): object {
   };
 }
 
-function requirements(props: KarpenterNodePoolProps): object[] {
-  const { instanceTypes, instanceFamilies, instanceCategories = [], instanceCpus, minGeneration } = props;
-  const rule = (key: string, operator: string, values: readonly string[]): object => ({ key, operator, values });
-  const instance = (fact: string): string => `karpenter.k8s.aws/instance-${fact}`;
-  const avoid = (fact: string, values: readonly string[]): object[] =>
-    props.avoidUnfitTypes && values.length > 0
-      ? [rule(instance(fact), "NotIn", Token.asList(hcl`${props.avoidUnfitTypes} ? ${values} : []`))]
-      : [];
-  const byCategory = [
-    instanceFamilies
-      ? rule(instance("family"), "In", sortedUnique(instanceFamilies))
-      : rule(instance("category"), "In", sortedUnique(instanceCategories)),
-    ...(instanceCpus ? [rule(instance("cpu"), "In", sortedUnique(instanceCpus.map(String)))] : []),
-    ...(minGeneration ? [rule(instance("generation"), "Gt", [String(minGeneration - 1)])] : []),
-    ...avoid("category", strayCategories(sortedUnique(instanceCategories))),
-    ...avoid("family", instanceCategories.includes("g") ? [AMD_GPU_FAMILY] : []),
-    ...avoid("size", props.talos ? ["micro"] : []),
-    // These rules exclude the types that validation would reject in an explicit list.
-    rule(instance("size"), "NotIn", props.talos ? ["nano"] : ["micro", "nano"]),
-    ...(props.talos ? [rule(instance("family"), "NotIn", ["t1", "t2"])] : []),
-    // Only Nitro instances take address prefixes, so a Xen instance would not hold the pods that Karpenter expects.
-    ...(!props.talos && props.impliedMaxPods
-      ? [rule(instance("hypervisor"), "NotIn", Token.asList(hcl`${ifFollowing(props, ["xen"], [])}`))]
-      : []),
-  ];
-  return [
-    rule("kubernetes.io/os", "In", ["linux"]),
-    rule("kubernetes.io/arch", "In", poolArchitectures(props)),
-    rule("karpenter.sh/capacity-type", "In", sortedUnique(props.capacityTypes ?? [props.spot ? "spot" : "on-demand"])),
-    ...(instanceTypes ? [rule("node.kubernetes.io/instance-type", "In", sortedUnique(instanceTypes))] : byCategory),
-  ];
-}
-
 function taintList(taints: readonly Taint[] = []): Taint[] | undefined {
   return taints.length > 0 ? taints.map(({ value, ...taint }) => ({ ...taint, ...(value && { value }) })) : undefined;
 }
@@ -137,7 +98,7 @@ function nodeTemplate(props: KarpenterNodePoolProps): object {
     metadata: { labels: poolLabels(name, props) },
     spec: {
       nodeClassRef: { group: "karpenter.k8s.aws", kind: "EC2NodeClass", name },
-      requirements: requirements(props),
+      requirements: requirementsOf(props),
       taints: taintList(props.taints),
       startupTaints: taintList(props.startupTaints),
       expireAfter: props.expireAfter ?? "720h",
@@ -192,7 +153,13 @@ function nodeClass(props: KarpenterNodePoolProps): KubernetesObject {
         {
           deviceName: talos?.rootDeviceName ?? ROOT_DEVICE_NAME,
           rootVolume: true,
-          ebs: { volumeType: "gp3", volumeSize: `${rootVolumeSizeGiB}Gi`, encrypted: true, deleteOnTermination: true },
+          ebs: {
+            volumeType: "gp3",
+            volumeSize: `${rootVolumeSizeGiB}Gi`,
+            encrypted: true,
+            kmsKeyID: props.kmsKeyArn,
+            deleteOnTermination: true,
+          },
         },
       ],
       tags: karpenterTags(props, name),
@@ -253,6 +220,7 @@ export class KarpenterNodePool extends Construct {
       ],
       [...POOL_AT_SYNTH, "name", "architectures", "instanceCategories", "instanceFamilies"],
     );
+    warnOfPoolKey(this, props, name, "Karpenter replaces them all, within the pool's disruption budget.");
     const hold =
       talos?.essentialConfig &&
       new DriftHold(this, "changed", {

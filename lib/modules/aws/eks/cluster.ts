@@ -4,13 +4,13 @@ import { DataAwsIamSessionContext } from "@cdktf/provider-aws/lib/data-aws-iam-s
 import { EksAccessEntry } from "@cdktf/provider-aws/lib/eks-access-entry";
 import { EksAccessPolicyAssociation } from "@cdktf/provider-aws/lib/eks-access-policy-association";
 import { EksCluster as Cluster, type EksClusterVpcConfig } from "@cdktf/provider-aws/lib/eks-cluster";
-import { KmsKey } from "@cdktf/provider-aws/lib/kms-key";
+import type { KmsKey } from "@cdktf/provider-aws/lib/kms-key";
 import { SecurityGroup } from "@cdktf/provider-aws/lib/security-group";
 import { VpcSecurityGroupIngressRule } from "@cdktf/provider-aws/lib/vpc-security-group-ingress-rule";
 import { Token, type ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { sortedUnique } from "../../../core/collections";
-import { eachItem, problem, type Problem } from "../../../core/problems";
+import { eachItem, ifSet, problem, type Problem } from "../../../core/problems";
 import { hasToken } from "../../../core/tokens";
 import { eksVersionRule, minorOf } from "../../../core/versions";
 import { exported } from "../../../terraform/across-stacks";
@@ -19,13 +19,17 @@ import { Guard } from "../../../terraform/guard";
 import { condition, EACH_KEY, forEach, type Condition } from "../../../terraform/meta-arguments";
 import { Remembered } from "../../../terraform/pins";
 import { checkProps } from "../../../terraform/props";
-import type { Protected } from "../../../terraform/protection";
+import { deletionFlag, type Protected } from "../../../terraform/protection";
 import { Connections } from "../connections";
 import { ec2Tags, identityProblems, serviceTags } from "../identity";
+import { addIngressRules } from "../ingress";
 import { actions } from "../policies/document";
 import { ruleForEach } from "../ranges";
 import { Role } from "../role";
+import { roleArnRule } from "../rules/account";
 import { resourceName } from "../rules/ids";
+import { INGRESS_AT_SYNTH, ingressProblems, type WithIngressRules } from "../rules/ingress";
+import { DEFAULT_LOG_RETENTION_DAYS, logRetentionRule } from "../rules/logs";
 import { sourceRangeRule } from "../rules/network";
 import { partitionOf, regionRule } from "../rules/regions";
 import type { ClusterIdentity } from "../rules/tags";
@@ -34,20 +38,24 @@ import { DeployedCluster } from "./deployed";
 import {
   adminArnRule,
   DEFAULT_EKS_SERVICE_CIDR,
+  EKS_GROUPS,
   eksAdminRangesRule,
+  eksAdminRules,
   eksServiceCidrRule,
   eksZonesRule,
   isPrivateRange,
-  logRetentionRule,
   PRIVATE_RANGE_PATTERN,
 } from "./rules";
+import { secretsKeyFor } from "./secrets-key";
 import { VersionSupport } from "./support";
 import { keepZones } from "./zones";
 
-export interface EksClusterProps extends ClusterIdentity, Protected {
+export interface EksClusterProps extends ClusterIdentity, Protected, WithIngressRules {
   readonly region: string;
   /** The AWS CLI's profile with which `connectHelm` fetches tokens. @default the usual credential chain */
   readonly profile?: string;
+  /** The role that the AWS provider assumes. `connectHelm` fetches tokens as this role, which is an admin. @default none */
+  readonly assumeRoleArn?: string;
   /** The version, as `1.36`, `v1.36` or `1.36.1`. Raising it by one minor version upgrades the cluster. */
   readonly kubernetesVersion: string;
   /** A VPC with at least two zones. `routing` lists the resources that nodes need in order to reach AWS. */
@@ -81,6 +89,8 @@ function clusterProblems(props: EksClusterProps): Problem[] {
     ...eachItem(["adminRoleArns"], adminRoleArns, adminArnRule),
     ...problem(["serviceCidr"], serviceCidr && eksServiceCidrRule(serviceCidr)),
     ...problem(["logRetentionDays"], logRetentionDays !== undefined && logRetentionRule(logRetentionDays)),
+    ...ifSet(["assumeRoleArn"], props.assumeRoleArn, roleArnRule),
+    ...ingressProblems(props.securityGroupRules, EKS_GROUPS, eksAdminRules(adminCidrs)),
   ];
 }
 
@@ -103,6 +113,7 @@ function publicEndpoint(
 export class EksCluster extends Construct {
   readonly resource: Cluster;
   readonly role: Role;
+  /** The cluster's own key. With `kmsKeyArn` it has a `count`, which is zero if the cluster was created with that. */
   readonly secretsKey: KmsKey;
   readonly logGroup: CloudwatchLogGroup;
   readonly deployed: DeployedCluster;
@@ -123,7 +134,7 @@ export class EksCluster extends Construct {
     readonly props: EksClusterProps,
   ) {
     super(scope, id);
-    checkProps(this, props, clusterProblems(props), ["kubernetesVersion"]);
+    checkProps(this, props, clusterProblems(props), ["kubernetesVersion", ...INGRESS_AT_SYNTH]);
     const { clusterName, vpc } = props;
     const tags = serviceTags(props);
     const adminCidrs = sortedUnique(props.adminCidrs ?? []);
@@ -131,11 +142,8 @@ export class EksCluster extends Construct {
     this.deployed = new DeployedCluster(this, "deployed", clusterName);
     const support = new VersionSupport(this, "support", this.version, this.deployed);
 
-    this.secretsKey = new KmsKey(this, "secrets", {
-      description: `Kubernetes secrets of ${clusterName}`,
-      enableKeyRotation: true,
-      tags,
-    });
+    const { own, arn: keyArn } = secretsKeyFor(this, props, this.deployed);
+    this.secretsKey = own;
     this.role = new Role(this, "role", {
       ...props,
       name: "eks-cluster-role",
@@ -143,12 +151,13 @@ export class EksCluster extends Construct {
     });
     this.role.grantManaged("AmazonEKSClusterPolicy");
     this.role.grant("secrets-key", [
-      { Action: actions("kms", "Decrypt DescribeKey Encrypt ListGrants"), Resource: this.secretsKey.arn },
+      { Action: actions("kms", "Decrypt DescribeKey Encrypt ListGrants"), Resource: keyArn },
     ]);
     // If EKS created the log group, the group would keep its logs forever and outlive the cluster.
     this.logGroup = new CloudwatchLogGroup(this, "logs", {
       name: `/aws/eks/${clusterName}/cluster`,
-      retentionInDays: props.logRetentionDays ?? 90,
+      retentionInDays: props.logRetentionDays ?? DEFAULT_LOG_RETENTION_DAYS,
+      kmsKeyId: props.kmsKeyArn,
       tags,
     });
     const endpointGroup = new SecurityGroup(this, "endpoint", {
@@ -164,8 +173,9 @@ export class EksCluster extends Construct {
       roleArn: this.role.resource.arn,
       accessConfig: { authenticationMode: "API", bootstrapClusterCreatorAdminPermissions: false },
       bootstrapSelfManagedAddons: false,
+      deletionProtection: deletionFlag(props.protection),
       enabledClusterLogTypes: ["api", "audit", "authenticator", "controllerManager", "scheduler"],
-      encryptionConfig: { resources: ["secrets"], provider: { keyArn: this.secretsKey.arn } },
+      encryptionConfig: { resources: ["secrets"], provider: { keyArn } },
       kubernetesNetworkConfig: { serviceIpv4Cidr: props.serviceCidr ?? DEFAULT_EKS_SERVICE_CIDR },
       vpcConfig: {
         subnetIds: keepZones(this, "The EKS control plane", vpc.privateSubnetIds, "Put the zone back.").subnetIds,
@@ -195,10 +205,13 @@ export class EksCluster extends Construct {
             cidrIpv4: cidr,
           }),
       ),
+      ...addIngressRules(this, props.securityGroupRules, (group) =>
+        group === "worker" ? this.securityGroupId : endpointGroup.id,
+      ),
     ];
     new Guard(this, "guard", {
       kind: "node",
-      ids: { cluster: this.resource.arn, "secrets-key": this.secretsKey.arn },
+      ids: { cluster: this.resource.arn, "secrets-key": keyArn },
       protection: { enabled: props.protection?.enabled },
     });
   }
@@ -219,12 +232,13 @@ export class EksCluster extends Construct {
    * access entry for the creator is disabled, because it would conflict if that role is also listed.
    */
   private admitAdministrators(): EksAccessPolicyAssociation {
-    const { adminRoleArns = [], region } = this.props;
+    const { adminRoleArns = [], assumeRoleArn, region } = this.props;
     const caller = new DataAwsIamSessionContext(this, "caller", {
       arn: new DataAwsCallerIdentity(this, "session").arn,
     });
     const creator = new Remembered(this, "creator", caller.issuerArn);
-    const arns = hcl`toset(concat([${creator}.input], ${sortedUnique(adminRoleArns)}))`;
+    const first = [hcl`${creator}.input`, ...(assumeRoleArn ? [assumeRoleArn] : [])];
+    const arns = hcl`toset(concat(${first}, ${sortedUnique(adminRoleArns)}))`;
     const each = { clusterName: this.resource.name, principalArn: EACH_KEY };
     const entries = forEach(new EksAccessEntry(this, "admin", { ...each, tags: serviceTags(this.props) }), arns);
     const permissions = new EksAccessPolicyAssociation(this, "admin_rights", {

@@ -12,6 +12,8 @@ import { checkProps } from "../../../terraform/props";
 import { podLimit, POOL_AT_SYNTH, poolLabels, registeredTaints, type WorkerPool } from "../../pools/pool";
 import { allocatableOf, asQuantities } from "../allocatable";
 import { ec2Tags, serviceTags } from "../identity";
+import { autoScalingGrant } from "../key-grant";
+import { warnOfPoolKey } from "../key-warnings";
 import { InstanceTypeFacts, METADATA_OPTIONS, rootVolume } from "../launch-checks";
 import type { Role } from "../role";
 import {
@@ -80,6 +82,7 @@ export class ManagedNodeGroup extends Construct {
     const deployed = inOneStack(this, cluster) ? cluster.deployed : new DeployedCluster(this, "cluster", clusterName);
     // The autoscaler's size is kept, within the limits. With `ignore_changes`, EKS would reject a minimum above it.
     const size = hcl`min(${maxSize}, max(${minSize}, ${deployed.groupSize(this, name)}))`;
+    warnOfPoolKey(this, cluster.props, name, "EKS replaces them all during this deploy.");
     const roll = groupRoll(maxSize);
     this.resource = new EksNodeGroup(this, "Resource", {
       clusterName: cluster.resource.name,
@@ -101,7 +104,12 @@ export class ManagedNodeGroup extends Construct {
         effect: EFFECTS[effect],
       })),
       tags: serviceTags(cluster.props),
-      dependsOn: dependenciesOf(this, [...role.attachments, ...vpc.routing, ...dependsOn]),
+      dependsOn: dependenciesOf(this, [
+        ...role.attachments,
+        ...vpc.routing,
+        ...autoScalingGrant(this, cluster.props),
+        ...dependsOn,
+      ]),
       lifecycle: { precondition: this.typeConditions(facts, kept.zones) },
     });
     // The tags are needed because the autoscaler skips taints without a value when it asks EKS about an empty group.
@@ -126,7 +134,7 @@ export class ManagedNodeGroup extends Construct {
       updateDefaultVersion: true,
       userData: maxPods === undefined ? undefined : maxPodsUserData(maxPods),
       metadataOptions: METADATA_OPTIONS,
-      blockDeviceMappings: rootVolume(ROOT_DEVICE_NAME, volumeSize),
+      blockDeviceMappings: rootVolume(ROOT_DEVICE_NAME, volumeSize, cluster.props.kmsKeyArn),
       tagSpecifications: ["instance", "volume"].map((resourceType) => ({ resourceType, tags })),
       tags,
     });

@@ -1,9 +1,11 @@
 import { cidrRule, contains } from "../../../core/cidr";
 import { eachField, patternRule, problem, wholeNumberRule, type Problem, type Rule } from "../../../core/problems";
-import { hasToken } from "../../../core/tokens";
+import { hasToken, known } from "../../../core/tokens";
+import type { AwsAccess } from "../../../terraform/backend";
 import { hasNvidiaGpu } from "../../pools/gpu";
 import { taintProblems, type WorkerPool } from "../../pools/pool";
 import { groupProblems } from "../rules/groups";
+import type { IngressRule } from "../rules/ingress";
 import { architectureOf, instanceTypeRule } from "../rules/instance-types";
 
 /** The managed node group that runs the cluster's system pods. It has the pool label like any other pool. */
@@ -68,12 +70,7 @@ export const adminArnRule: Rule<string> = (arn) => {
     : "not the ARN of a role or user; write one such as arn:aws:iam::111122223333:role/admin";
 };
 
-const RETENTION_DAYS = [
-  1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 2192, 2557, 2922, 3288, 3653,
-];
-
-export const logRetentionRule: Rule<number> = (days) =>
-  days === 0 || RETENTION_DAYS.includes(days) ? undefined : `use 0 for ever, or one of ${RETENTION_DAYS.join(", ")}`;
+export { logRetentionRule } from "../rules/logs";
 
 /** The EKS images have a 20 GiB disk. */
 export const eksRootVolumeRule = wholeNumberRule(20, 65536);
@@ -164,8 +161,15 @@ export function managedGroupProblems(name: string, pool: WorkerPool): Problem[] 
 }
 
 /** Returns the options that select a region and a profile in the AWS CLI. */
-export function cliTarget({ region, profile }: { readonly region: string; readonly profile?: string }): string[] {
+export function cliTarget({ region, profile }: AwsAccess & { readonly region: string }): string[] {
   return ["--region", region, ...(profile ? ["--profile", profile] : [])];
+}
+
+export const EKS_GROUPS = ["control-plane", "worker"] as const;
+
+/** Returns the rule that the private admin ranges have, which no further rule may repeat. */
+export function eksAdminRules(adminCidrs: readonly string[] = []): IngressRule[] {
+  return [{ group: "control-plane", port: 443, cidrs: known(adminCidrs).filter(isPrivateRange) }];
 }
 
 /** Returns the credential plugin with which a Kubernetes client signs in to a cluster. */
@@ -176,6 +180,15 @@ export function tokenCommand(
   return {
     apiVersion: "client.authentication.k8s.io/v1beta1",
     command: "aws",
-    args: ["eks", "get-token", "--cluster-name", clusterName, "--output", "json", ...cliTarget(target)],
+    args: [
+      "eks",
+      "get-token",
+      "--cluster-name",
+      clusterName,
+      "--output",
+      "json",
+      ...cliTarget(target),
+      ...(target.assumeRoleArn ? ["--role-arn", target.assumeRoleArn] : []),
+    ],
   };
 }

@@ -16,6 +16,8 @@ export interface Statement {
 export interface PolicyScope {
   readonly clusterName: string;
   readonly region: string;
+  /** The key of its volumes and queues. @default AWS's own keys */
+  readonly kmsKeyArn?: string;
 }
 
 export function policyDocument(statements: readonly Statement[]): string {

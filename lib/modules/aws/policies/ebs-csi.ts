@@ -1,11 +1,12 @@
 import { partitionOf } from "../rules/regions";
 import { actions, type PolicyScope, type Statement } from "./document";
+import { volumeKeyStatements } from "./key";
 
 /** The tag that the driver puts on what it creates, once it knows the cluster's name. */
 const CLUSTER_TAG = "ebs.csi.aws.com/cluster-name";
 
 /** Lets the EBS CSI driver manage the volumes and snapshots that it created for this cluster, and no others. */
-export function ebsCsiStatements({ clusterName, region }: PolicyScope): Statement[] {
+export function ebsCsiStatements({ clusterName, region, kmsKeyArn }: PolicyScope): Statement[] {
   const arn = (type: string): string => `arn:${partitionOf(region)}:ec2:${region}:*:${type}/*`;
   const Resource = [arn("volume"), arn("snapshot")];
   const when = (key: string, value: string | string[]): Pick<Statement, "Condition"> => ({
@@ -34,5 +35,6 @@ export function ebsCsiStatements({ clusterName, region }: PolicyScope): Statemen
       ...when(`aws:ResourceTag/${CLUSTER_TAG}`, clusterName),
     },
     { Sid: "Attach", Action: attach, Resource: arn("instance"), ...when("aws:ResourceTag/Cluster", clusterName) },
+    ...volumeKeyStatements({ region, kmsKeyArn }),
   ];
 }

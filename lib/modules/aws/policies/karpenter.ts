@@ -1,6 +1,7 @@
 import { partitionOf } from "../rules/regions";
 import { ownershipTagKey } from "../rules/tags";
 import { actions, type PolicyScope, type Statement } from "./document";
+import { keyStatements, volumeKeyStatements } from "./key";
 
 export interface KarpenterScope extends PolicyScope {
   /** The only role that Karpenter may give an instance. */
@@ -17,7 +18,8 @@ const CLUSTER_TAG = "eks:eks-cluster-name";
  * Lets Karpenter launch and terminate only resources with this cluster's tags. Karpenter needs no permission to manage
  * instance profiles, because the stack creates the profile.
  */
-export function karpenterStatements({ clusterName, region, nodeRoleArn, queueArn, eks }: KarpenterScope): Statement[] {
+export function karpenterStatements(scope: KarpenterScope): Statement[] {
+  const { clusterName, region, nodeRoleArn, queueArn, eks } = scope;
   const partition = partitionOf(region);
   const ec2 = (types: string, account = "*"): string[] =>
     types.split(" ").map((type) => `arn:${partition}:ec2:${region}:${account}:${type}/*`);
@@ -110,5 +112,7 @@ export function karpenterStatements({ clusterName, region, nodeRoleArn, queueArn
       Resource: "*",
     },
     ...(eks ? onEks : []),
+    ...volumeKeyStatements(scope),
+    ...keyStatements(scope, "sqs", "Decrypt"),
   ];
 }

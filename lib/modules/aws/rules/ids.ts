@@ -2,7 +2,7 @@ import { shorten } from "../../../core/names";
 import { patternRule, type Rule } from "../../../core/problems";
 import { orToken } from "../../../core/tokens";
 
-export function idRule(prefix: "ami" | "vpc" | "subnet" | "sg"): Rule<string> {
+export function idRule(prefix: "ami" | "vpc" | "subnet" | "sg" | "pl"): Rule<string> {
   const message = `not an id of this kind; write "${prefix}-" and 8 or 17 hexadecimal digits`;
   return orToken(patternRule(new RegExp(`^${prefix}-([0-9a-f]{8}|[0-9a-f]{17})$`), message));
 }

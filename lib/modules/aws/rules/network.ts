@@ -52,3 +52,5 @@ export function zoneRanges(vpcCidr: string, zone: string): ZoneRanges {
 export function addressesPerZone(vpcCidr: string): number {
   return 2 ** (32 - prefixLength(vpcCidr) - 4) - 5;
 }
+
+export const NOT_OUR_VPC = "nothing in an existing VPC is changed; remove this, and set it where the VPC is made";

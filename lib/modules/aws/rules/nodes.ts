@@ -4,6 +4,7 @@ import { eachField, type Problem } from "../../../core/problems";
 import { idRule } from "./ids";
 import { talosInstanceTypeRule } from "./instance-types";
 import { listedZoneRule } from "./regions";
+import { tagValueRule } from "./tags";
 import { DEFAULT_ROOT_VOLUME_GIB, rootVolumeRule } from "./volumes";
 
 export const DEFAULT_INSTANCE_TYPES: ByRole<string> = { "control-plane": "t3.large", worker: "t3.xlarge" };
@@ -19,6 +20,8 @@ export interface AwsNode {
   readonly amiId?: string;
   /** @default 50 */
   readonly rootVolumeSizeGiB?: number;
+  /** The `Schedule` tag. @default that of `tags`, or else always-on for a control plane and weekday-business-hours for a worker */
+  readonly scheduleTag?: string;
 }
 
 export function instanceTypeOf(node: AwsNode): string {
@@ -41,5 +44,6 @@ export function awsNodeProblems(node: AwsNode, zones: readonly string[], cluster
     availabilityZone: node.availabilityZone && listedZoneRule(zones)(node.availabilityZone),
     amiId: node.amiId && idRule("ami")(node.amiId),
     rootVolumeSizeGiB: rootVolumeRule(ownImage)(node.rootVolumeSizeGiB ?? DEFAULT_ROOT_VOLUME_GIB),
+    scheduleTag: node.scheduleTag && tagValueRule(node.scheduleTag),
   });
 }

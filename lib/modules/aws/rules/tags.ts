@@ -10,7 +10,7 @@ export const metadataTagKeyRule: Rule<string> = (key) =>
 
 export type Tags = Readonly<Record<string, string>>;
 
-/** The names and tags that identify the cluster to every AWS construct. */
+/** What every AWS construct knows of the cluster: its names and tags, and the account's rules for what it creates. */
 export interface ClusterIdentity {
   /** Begins the name of each resource, and is its `Cluster` tag. */
   readonly clusterName: string;
@@ -20,6 +20,10 @@ export interface ClusterIdentity {
   readonly project?: string;
   /** Additional tags. They may override `ManagedBy`, `Environment`, `Project` and `Schedule`. @default none */
   readonly tags?: Tags;
+  /** The ARN of the managed policy that limits every role and user. @default none */
+  readonly permissionsBoundary?: string;
+  /** The ARN of the customer managed key for every volume, queue, bucket and log group. @default AWS's own keys */
+  readonly kmsKeyArn?: string;
 }
 
 export const MOST_TAGS = 50;

@@ -12,7 +12,9 @@ function objectRule(object: unknown): string | undefined {
     return typeof value !== "string" || value === "";
   });
   if (missing) return `has no ${missing} as text; add it`;
-  const unknown = ["apiVersion", "kind", "metadata.name", "metadata.namespace"].find((field) => hasToken(String(valueAt(object, field.split(".")))));
+  const unknown = ["apiVersion", "kind", "metadata.name", "metadata.namespace"].find((field) =>
+    hasToken(String(valueAt(object, field.split(".")))),
+  );
   return unknown && `has a token as its ${unknown}: ${NEEDED_AT_SYNTH}`;
 }
 

@@ -5,6 +5,7 @@ import { namesWithRole } from "../../../core/nodes";
 import { InputError } from "../../../core/problems";
 import { addonPolicies, addonPorts } from "../../../features/addons/build";
 import { addAwsProvider, awsPins } from "../../../features/aws/build";
+import { addEventQueues } from "../../../features/aws/event-queues";
 import { EnvironmentStack } from "../../../features/cluster/build";
 import { guardPools, poolGuard } from "../../../features/pools/guards";
 import { talosPins } from "../../../features/talos/build";
@@ -18,7 +19,6 @@ import { Iam } from "../../../modules/aws/iam";
 import { LoadBalancer } from "../../../modules/aws/loadbalancer";
 import { Network } from "../../../modules/aws/network";
 import type { ClusterIdentity } from "../../../modules/aws/rules/tags";
-import { Sqs } from "../../../modules/aws/sqs";
 import type { WorkerPool } from "../../../modules/pools/pool";
 import { TALOS_API_PORT } from "../../../modules/talos/ports";
 import { withCurrentSpec, type ResolvedEnvironment } from "../../../spec/environment";
@@ -35,7 +35,6 @@ export type PoolBoot = string | Pick<AsgPool, "machineConfig" | "launchesWhen" |
 export abstract class TalosAwsBase extends EnvironmentStack {
   readonly network: Network;
   readonly iam: Iam;
-  readonly sqs: Sqs;
   readonly images: TalosImages;
   abstract readonly compute: Compute;
   abstract readonly ebs: Ebs;
@@ -84,7 +83,7 @@ export abstract class TalosAwsBase extends EnvironmentStack {
     const { ecr } = spec.workloads;
     const policies = { cloudController: false, loadBalancerController: false, policies: addonPolicies(spec) };
     this.iam = new Iam(this, "iam", { ...identity, region, ssm, ecr, ...policies });
-    this.sqs = new Sqs(this, "sqs", { ...identity, protection: spec.protection });
+    this.eventQueues = addEventQueues(this, spec);
     this.images = new TalosImages(this, "image", {
       ...talos,
       region,
@@ -104,6 +103,7 @@ export abstract class TalosAwsBase extends EnvironmentStack {
     const loadBalancer = new LoadBalancer(this, "nlb", {
       ...spec.identity,
       ...spec.loadBalancer,
+      protection: spec.protection,
       network,
       // AWS refuses to create a public load balancer until the VPC has its internet gateway.
       dependsOn: network.vpc.internetAccess,
