@@ -39,7 +39,9 @@ export async function evaluate(policies: object[], { action, resource, context =
     },
   };
   // The simulator's validation wants an account in every parameter's ARN, and AWS's public ones have none.
-  if (resource.includes("::parameter/aws/")) return { verdict: runUnsafeSimulation(simulation, {}), ignoredKeys: [] };
+  // Its data has AddTags only as the classic load balancers' API has it.
+  if (resource.includes("::parameter/aws/") || action === "elasticloadbalancing:AddTags")
+    return { verdict: runUnsafeSimulation(simulation, {}), ignoredKeys: [] };
   const result: any = await runSimulation(simulation, {});
   if (result.errors) throw new Error(`The IAM simulator refused ${action}: ${JSON.stringify(result.errors)}`);
   const verdict: "Allowed" | "ImplicitlyDenied" | "ExplicitlyDenied" = result.overallResult;
