@@ -64,11 +64,13 @@ async function rehearse(file: string) {
     rig.charts.map(steps.describeChart).forEach(note);
     standInsOf(rig).forEach((name) => note(`${name}: a stand-in, as it is not in PROGRAMS_DIR`));
     if (await steps.provideExistingVpc(rig)) note("existing_vpc: a VPC made in moto takes its place");
+    for (const variable of await steps.provideAccount(rig)) note(`${variable}: assumed to exist, and made in moto`);
     for (const image of await steps.provideImportedImages(rig))
       note(`${image}: assumed to be in the account, as after \`clusters image import ${name}\``);
     if (await playPlatform(rig))
       note("auto_nodes: a stand-in emulates the platform, with made-up credentials and certificate");
     const before = rig.uses("aws") ? await steps.inventory(rig.aws) : undefined;
+    const audit = before && new steps.DeployAudit(rig.aws);
 
     const { output } = await step("cdktf deploy", () => rig.deploy());
     output.match(/Resources: \d+ added/)?.forEach(note);
@@ -99,6 +101,10 @@ async function rehearse(file: string) {
         note(
           `${id}: ${id.startsWith("snap-") ? "a data volume's final snapshot" : "the bucket of backups"}, kept on purpose`,
         );
+    }
+    if (audit) {
+      const policies = await steps.deployPolicies(rig);
+      await step("clusters policy allows every request", () => steps.checkRequestsAreAllowed(audit, policies));
     }
     if (onOmni) await step("No cluster or class is left in Omni", () => checkOmniIsEmpty(rig));
     if (rig.uses("proxmox")) await step("Nothing is left on Proxmox", () => checkProxmoxIsEmpty(rig));

@@ -1,4 +1,5 @@
 export type { Image } from "./aws/images";
+export { DeployAudit } from "./aws/iam/deploy/audit";
 export { inventory } from "./aws/inventory";
 export type { AwsRequest, Shim } from "./aws/proxy";
 export { readUserData, type UserData } from "./aws/user-data";
@@ -9,7 +10,10 @@ export { shippedVariables } from "./project";
 export {
   checkNothingLeft,
   checkPlanIsEmpty,
+  checkRequestsAreAllowed,
   checkUserData,
+  deployPolicies,
+  provideAccount,
   provideExistingVpc,
   provideImportedImages,
   unprotectAndDestroy,

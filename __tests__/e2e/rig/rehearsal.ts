@@ -1,8 +1,13 @@
 /** The steps of `npm run rehearse`. Each throws if its check fails. */
 import { EC2 } from "@aws-sdk/client-ec2";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { createBoundary, createDeployRole, createKey } from "./aws/account";
+import type { DeployAudit } from "./aws/iam/deploy/audit";
 import { inventory } from "./aws/inventory";
 import { readUserData } from "./aws/user-data";
 import { createExistingVpc } from "./aws/vpc";
+import { must } from "./process";
 import { valuesOf } from "./project";
 import type { Rig } from "./rig";
 import type { Values } from "./stand-in/values";
@@ -18,6 +23,29 @@ export async function provideExistingVpc(rig: Rig) {
   const publicIds = named.public_subnet_ids?.length ? made.public_subnet_ids : undefined;
   await rig.edit({ existing_vpc: { ...named, ...made, public_subnet_ids: publicIds } });
   return true;
+}
+
+/** Makes the role, the boundary and the key that the variables name. The key gets a new ARN. Gives those variables' names. */
+export async function provideAccount(rig: Rig) {
+  const variables = await valuesOf(rig.variables);
+  const { assume_role_arn: role, permissions_boundary: boundary, kms_key_arn: key } = variables;
+  if (role) await createDeployRole(rig.aws, role);
+  if (boundary && !boundary.includes(":aws:policy/")) await createBoundary(rig.aws, boundary);
+  if (key) await rig.edit({ kms_key_arn: await createKey(rig.aws) });
+  return ["assume_role_arn", "permissions_boundary", "kms_key_arn"].filter((name) => variables[name]);
+}
+
+/** The managed policies that `clusters policy` writes for the variables as they are now. */
+export async function deployPolicies(rig: Rig): Promise<object[]> {
+  const dir = join(rig.project.dir, "policies");
+  await must(rig.clusters(["policy", rig.project.name, "--out", dir]));
+  return readdirSync(dir).map((file) => JSON.parse(readFileSync(join(dir, file), "utf8")));
+}
+
+export async function checkRequestsAreAllowed(audit: DeployAudit, policies: object[]) {
+  if (audit.actions.length === 0) throw new Error("Terraform made no request.");
+  const denied = await audit.denied(policies);
+  if (denied.length > 0) throw new Error(`The policy does not allow:\n${denied.join("\n")}`);
 }
 
 /** Registers each image that the stack looks for and Sidero does not publish, as `clusters image import` would. Gives their names. */
@@ -58,6 +86,7 @@ export async function checkPlanIsEmpty(rig: Rig) {
 
 export async function unprotectAndDestroy(rig: Rig) {
   await rig.edit({ enable_deletion_protection: false });
+  if ((await valuesOf(rig.variables)).enable_termination_protection) await rig.deploy();
   await rig.destroy();
 }
 

@@ -4,8 +4,12 @@ import { ElasticLoadBalancingV2 } from "@aws-sdk/client-elastic-load-balancing-v
 import { IAM } from "@aws-sdk/client-iam";
 import { S3 } from "@aws-sdk/client-s3";
 import { SQS } from "@aws-sdk/client-sqs";
+import type { Values } from "../stand-in/values";
 import type { Moto } from "./moto";
 import { instances } from "./user-data";
+
+export const logGroups = async (moto: Moto): Promise<Values[]> =>
+  (await moto.callJson("logs", "Logs_20140328.DescribeLogGroups", {})).logGroups;
 
 /** What exists in the account, as "kind id". Take it before and after to see what something left behind. */
 export async function inventory(moto: Moto): Promise<string[]> {
@@ -40,6 +44,8 @@ export async function inventory(moto: Moto): Promise<string[]> {
     "identity-provider": (await iam.listOpenIDConnectProviders({})).OpenIDConnectProviderList?.map((item) => item.Arn),
     bucket: (await new S3(config).listBuckets({})).Buckets?.map((item) => item.Name),
     distribution: (await moto.callRest("cloudfront", "/2020-05-31/distribution")).match(/(?<=<ARN>)[^<]+/g),
+    "flow-log": (await ec2.describeFlowLogs({})).FlowLogs?.map((item) => item.FlowLogId),
+    "log-group": (await logGroups(moto)).map((item) => item.logGroupName),
     queue: (await new SQS(config).listQueues({})).QueueUrls?.map((url) => url.split("/").at(-1)),
   };
   return Object.entries(kinds).flatMap(([kind, ids]) => (ids ?? []).map((id) => `${kind} ${id}`));

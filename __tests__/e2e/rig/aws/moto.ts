@@ -41,7 +41,8 @@ export class Moto {
     provider: Values,
   ) {
     this.region = provider.region;
-    this.account = provider.allowed_account_ids?.[0] ?? "123456789012";
+    this.account =
+      provider.allowed_account_ids?.[0] ?? provider.assume_role?.[0].role_arn.split(":")[4] ?? "123456789012";
     this.instances = new RunningInstances(new EC2(this.config));
     this.shims.unshift(instantFleet(this), this.instances.shim, webIdentity(this));
   }

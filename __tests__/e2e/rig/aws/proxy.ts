@@ -63,3 +63,12 @@ export function createProxy(motoPort: number, shims: () => Shim[], log: AwsReque
     }
   });
 }
+
+/** Finds a REST call among routes by method and path, with `*` for a name. Gives its entry, then those names. */
+export function matchRoute<T>(routes: Record<string, T>, { method, path }: AwsRequest): [T, ...string[]] | undefined {
+  for (const [route, entry] of Object.entries(routes)) {
+    const names = new RegExp(`^${route.replaceAll("*", "([^/]+)")}$`).exec(`${method} ${path.split("?")[0]}`)?.slice(1);
+    if (names) return [entry, ...names.map(decodeURIComponent)];
+  }
+  return undefined;
+}

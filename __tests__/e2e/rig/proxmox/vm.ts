@@ -82,6 +82,8 @@ export class Vm {
     for (const option of deletions) {
       if (option in options)
         badParameter("delete", `you can't use '-${option}' and -delete ${option}' at the same time`);
+      if (isDrive(option) && this.config.protection === "1")
+        die(`can't remove drive '${option}' - protection mode enabled`);
       if (option in this.latest) this.pending[option] = undefined;
     }
     for (const option of Object.keys(options).sort()) this.pending[option] = this.normalize(option, options[option]!);

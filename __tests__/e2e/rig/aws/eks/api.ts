@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Values } from "../../stand-in/values";
-import type { Shim } from "../proxy";
+import { matchRoute, type Shim } from "../proxy";
 
 /** An error as EKS reports it. */
 export class Refusal extends Error {
@@ -51,16 +51,13 @@ export const serveRoutes =
   async (request, next) => {
     if (request.service !== "eks") return next(request);
     const url = new URL(request.path, "http://127.0.0.1");
-    const call = `${request.method} ${url.pathname}`;
     try {
-      for (const [route, handle] of Object.entries(routes)) {
-        const names = new RegExp(`^${route.replaceAll("*", "([^/]+)")}$`).exec(call)?.slice(1);
-        if (!names) continue;
-        const params = { ...Object.fromEntries(url.searchParams), ...request.params };
-        const body = JSON.stringify(await handle(params, ...names.map(decodeURIComponent)));
-        return { status: 200, headers: { "content-type": "application/json" }, body };
-      }
-      throw new Refusal("InvalidParameter", `The rig's EKS does not play ${call}.`);
+      const [handle, ...names] = matchRoute(routes, request) ?? [];
+      if (!handle)
+        throw new Refusal("InvalidParameter", `The rig's EKS does not play ${request.method} ${url.pathname}.`);
+      const params = { ...Object.fromEntries(url.searchParams), ...request.params };
+      const body = JSON.stringify(await handle(params, ...names));
+      return { status: 200, headers: { "content-type": "application/json" }, body };
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       const headers = { "content-type": "application/json", "x-amzn-errortype": `${error.type}Exception` };

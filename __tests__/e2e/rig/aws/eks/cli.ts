@@ -1,7 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-export const tokenFor = (cluster: string, region: string) => `k8s-aws-v1.${cluster}.${region}`;
+/** `role` is the ARN of a role that the caller assumes. */
+export const tokenFor = (cluster: string, region: string, role = "") => `k8s-aws-v1.${cluster}.${region}${role}`;
 
 const SCRIPT = `#!/bin/sh
 [ "$1 $2" = "eks get-token" ] || { echo "The rig's aws emulates only eks get-token." >&2; exit 2; }
@@ -10,12 +11,13 @@ while [ $# -gt 0 ]; do
   case "$1" in
     --cluster-name) cluster=$2 ;;
     --region) region=$2 ;;
+    --role-arn) role=$2 ;;
     --output | --profile) ;;
     *) echo "Unknown option $1" >&2; exit 2 ;;
   esac
   shift 2
 done
-printf '{"apiVersion":"client.authentication.k8s.io/v1beta1","kind":"ExecCredential","status":{"token":"%s"}}' "${tokenFor("$cluster", "$region")}"
+printf '{"apiVersion":"client.authentication.k8s.io/v1beta1","kind":"ExecCredential","status":{"token":"%s"}}' "${tokenFor("$cluster", "$region", "$role")}"
 `;
 
 /** Writes a stand-in for the AWS CLI, and gives the folder to put on PATH. */

@@ -45,8 +45,11 @@ export class Eks {
     // An EKS cluster is active only once its endpoint answers.
     kubernetes.startupSeconds = 0;
     kubernetes.admitsToken = (token) =>
-      [...this.clusters.keys()].some((name) => token === tokenFor(name, moto.region)) &&
-      [...this.policies].some(([arn, { policyArn }]) => CALLER.test(arn) && /ClusterAdminPolicy$/.test(policyArn));
+      [...this.policies].some(
+        ([arn, { policyArn }]) =>
+          /ClusterAdminPolicy$/.test(policyArn) &&
+          [...this.clusters.keys()].some((name) => token === tokenFor(name, moto.region, CALLER.test(arn) ? "" : arn)),
+      );
   }
 
   /** The ARN of the role that Pod Identity gives a pod. */
@@ -73,7 +76,8 @@ export class Eks {
         this.kubernetes.version = `v${version}.0`;
         return updated();
       },
-      "POST /clusters/*/update-config": ({ resourcesVpcConfig }, name) => {
+      "POST /clusters/*/update-config": ({ resourcesVpcConfig, deletionProtection }, name) => {
+        if (deletionProtection !== undefined) clusters.find(name).deletionProtection = deletionProtection;
         Object.assign(clusters.find(name).resourcesVpcConfig, resourcesVpcConfig);
         return updated();
       },
@@ -197,6 +201,9 @@ export class Eks {
       GroupName: `eks-cluster-sg-${name}`,
       Description: name,
       VpcId: vpcId,
+      TagSpecifications: [
+        { ResourceType: "security-group", Tags: [{ Key: `kubernetes.io/cluster/${name}`, Value: "owned" }] },
+      ],
     });
     await this.kubernetes.boot(`v${version}.0`);
     await this.kubernetes.up();
@@ -219,6 +226,7 @@ export class Eks {
 
   private async deleteCluster(name: string) {
     const GroupId = this.clusters.find(name).resourcesVpcConfig.clusterSecurityGroupId;
+    this.require(!this.clusters.find(name).deletionProtection, "The cluster has deletion protection enabled.");
     if (this.nodeGroups.size > 0) throw new Refusal("ResourceInUse", "Cluster has nodegroups attached");
     await new EC2(this.moto.config).deleteSecurityGroup({ GroupId });
     await this.kubernetes.stop();

@@ -1,19 +1,27 @@
 /** The checks that AWS makes for a call, after the Service Authorization Reference. */
 import { AutoScaling } from "@aws-sdk/client-auto-scaling";
 import { EC2 } from "@aws-sdk/client-ec2";
+import { SQS } from "@aws-sdk/client-sqs";
 import type { IamRequest } from "../../../../support/iam";
 import { fleetOverrides, launchTemplate, listed, tagSpecifications } from "../ec2-params";
 import type { Moto } from "../moto";
 import type { AwsRequest } from "../proxy";
+import { useKey, useVolumeKey } from "./implied";
 
-type Tags = { Key?: string; Value?: string }[];
+export type Tags = { Key?: string; Value?: string }[];
 
-const tagKeys = (kind: "Request" | "Resource", tags: Tags = []) => ({
+/** Tags as the JSON APIs have them: a map, or a list with either pair of names. */
+export const tagList = (tags: Record<string, string> | Record<string, string>[] = []): Tags =>
+  Array.isArray(tags)
+    ? tags.map((tag) => ({ Key: tag.Key ?? tag.TagKey, Value: tag.Value ?? tag.TagValue }))
+    : Object.entries(tags).map(([Key, Value]) => ({ Key, Value }));
+
+export const tagKeys = (kind: "Request" | "Resource", tags: Tags = []) => ({
   ...Object.fromEntries(tags.map(({ Key, Value }) => [`aws:${kind}Tag/${Key}`, Value!])),
   ...(kind === "Request" && tags.length > 0 && { "aws:TagKeys": tags.map(({ Key }) => Key!) }),
 });
 
-const ec2Arn = (moto: Moto, resource: string, account = moto.account) =>
+export const ec2Arn = (moto: Moto, resource: string, account = moto.account) =>
   `arn:aws:ec2:${moto.region}:${account}:${resource}`;
 
 /** Checks of `action` on instances, which carry their tags. */
@@ -62,6 +70,7 @@ async function launching(moto: Moto, request: AwsRequest): Promise<IamRequest[]>
       ...groups.map((group) => ({ action: "ec2:RunInstances", resource: ec2Arn(moto, `security-group/${group}`) })),
       ...creating(moto, request, [...(fleet ? ["fleet"] : []), "instance", "volume", "network-interface"], inherited),
       { action: "iam:PassRole", resource: role, context: { "iam:PassedToService": "ec2.amazonaws.com" } },
+      ...useVolumeKey(data.BlockDeviceMappings?.[0]?.Ebs?.KmsKeyId, moto.region),
     );
   }
   return found;
@@ -108,7 +117,10 @@ export async function authorizationsOf(moto: Moto, request: AwsRequest): Promise
       );
   }
   if (service === "sqs") {
-    return on(`arn:aws:sqs:${region}:${account}:${params.QueueName ?? params.QueueUrl.split("/").at(-1)}`);
+    const { QueueUrl, QueueName = QueueUrl.split("/").at(-1) } = params;
+    const read = request.action === "ReceiveMessage" && { QueueUrl, AttributeNames: ["All" as const] };
+    const key = read ? (await new SQS(moto.config).getQueueAttributes(read)).Attributes!.KmsMasterKeyId : undefined;
+    return [...on(`arn:aws:sqs:${region}:${account}:${QueueName}`), ...useKey(key, ["Decrypt"], `sqs.${region}`)];
   }
   switch (action) {
     case "ssm:GetParameter":
@@ -124,7 +136,7 @@ export async function authorizationsOf(moto: Moto, request: AwsRequest): Promise
     case "ec2:CreateLaunchTemplate":
       return creating(moto, request, ["launch-template"]);
     case "ec2:CreateVolume":
-      return creating(moto, request, ["volume"]);
+      return [...creating(moto, request, ["volume"]), ...useVolumeKey(params.KmsKeyId, region)];
     case "ec2:DeleteVolume": {
       const [volume] = (await new EC2(moto.config).describeVolumes({ VolumeIds: [params.VolumeId] })).Volumes!;
       return [

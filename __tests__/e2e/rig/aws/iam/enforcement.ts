@@ -83,7 +83,7 @@ export class IamEnforcement {
     return verdict === "Allowed";
   }
 
-  /** The product gives a user inline policies, and a role managed ones. */
+  /** The product gives a controller's role only managed policies. */
   private async readPolicies(principal: string): Promise<object[]> {
     const { iam } = this;
     const name = principal.split("/").at(-1);
@@ -94,7 +94,10 @@ export class IamEnforcement {
       return (await iam.getPolicyVersion({ PolicyArn, VersionId })).PolicyVersion!.Document;
     };
     const documents = principal.includes(":user/")
-      ? (await iam.listUserPolicies({ UserName: name })).PolicyNames!.map(inline)
+      ? [
+          ...(await iam.listUserPolicies({ UserName: name })).PolicyNames!.map(inline),
+          ...(await iam.listAttachedUserPolicies({ UserName: name })).AttachedPolicies!.map(managed),
+        ]
       : (await iam.listAttachedRolePolicies({ RoleName: name })).AttachedPolicies!.map(managed);
     return (await Promise.all(documents)).map((document) => JSON.parse(decodeURIComponent(document!)));
   }
