@@ -1,5 +1,6 @@
 # Every finding of checkov on the shipped stacks that is not fixed, by check and block name.
 # The end-to-end tests fail on a finding that is missing here, and on an entry that no longer applies.
+# `unless` names the variable that answers a finding.
 
 CKV_AWS_91:
   blocks: [nlb]
@@ -9,11 +10,11 @@ CKV_AWS_126:
   because: Detailed monitoring is billed per instance, and nothing here acts on EC2 metrics.
 CKV_AWS_150:
   blocks: [nlb]
-  because: >-
-    The plan's guards already stop a destroy. AWS's own switch would have to be lifted by one more deploy first,
-    which a dead cluster cannot complete.
+  unless: enable_termination_protection
+  because: The plan's guards already stop a destroy, and AWS's own flag needs one more deploy to lift it.
 CKV_AWS_189:
   blocks: [ebs_data]
+  unless: kms_key_arn
   because: >-
     Volumes are encrypted with the account's default EBS key, which may be the customer's own. A key of the stack's
     would be deleted with it, and leave the final snapshots unreadable.
@@ -25,10 +26,12 @@ CKV_AWS_39:
   because: EKS's public endpoint admits allowed_admin_cidrs alone, and is off when they hold no public range.
 CKV_AWS_158:
   blocks: [cluster_logs]
+  unless: kms_key_arn
   because: CloudWatch encrypts logs with its own key, and the audit log holds no secret's content.
 CKV_AWS_338:
   blocks: [cluster_logs]
-  because: Audit logs are billed by size. log_retention_days keeps them longer.
+  unless: log_retention_days
+  because: Audit logs are billed by size.
 CKV_AWS_339:
   blocks: [cluster]
   because: checkov's list of EKS versions ends before 1.34.

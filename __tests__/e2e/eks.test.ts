@@ -2,7 +2,17 @@ import { EC2 } from "@aws-sdk/client-ec2";
 import { IAM } from "@aws-sdk/client-iam";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describeUpstream } from "../support/upstream";
-import { checkNothingLeft, checkPlanIsEmpty, inventory, must, Rig, shippedVariables } from "./rig";
+import {
+  checkNothingLeft,
+  checkPlanIsEmpty,
+  checkRequestsAreAllowed,
+  DeployAudit,
+  deployPolicies,
+  inventory,
+  must,
+  Rig,
+  shippedVariables,
+} from "./rig";
 import { byName, trippedGuards } from "./support/guards";
 import {
   destroyedTooEarly,
@@ -16,10 +26,11 @@ import { followManual, typeCommands, untilStatus } from "./support/operations";
 import { realChanges } from "./support/plans";
 
 describeUpstream("envs/eks.tfvars", () => {
-  let rig: Rig, before: string[], outputs: any;
+  let rig: Rig, before: string[], outputs: any, audit: DeployAudit;
   beforeAll(async () => {
     rig = await Rig.start({ name: "eks", variables: shippedVariables("eks") });
     before = await inventory(rig.aws);
+    audit = new DeployAudit(rig.aws);
     await rig.deploy();
     outputs = await rig.outputs();
   });
@@ -205,4 +216,6 @@ describeUpstream("envs/eks.tfvars", () => {
     expect(await checkNothingLeft(rig, before)).toEqual([]);
     expect(rig.eks.clusters.size).toBe(0);
   });
+
+  test("clusters policy allows every request", async () => checkRequestsAreAllowed(audit, await deployPolicies(rig)));
 });

@@ -1,26 +1,16 @@
-import { EC2 } from "@aws-sdk/client-ec2";
 import { IAM } from "@aws-sdk/client-iam";
 import { S3 } from "@aws-sdk/client-s3";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describeUpstream } from "../support/upstream";
-import {
-  checkNothingLeft,
-  checkPlanIsEmpty,
-  checkUserData,
-  inventory,
-  must,
-  Rig,
-  run,
-  shippedVariables,
-  until,
-} from "./rig";
+import { checkNothingLeft, checkPlanIsEmpty, checkUserData, inventory, must, Rig, run, shippedVariables } from "./rig";
 import { mayAssume, published, verifiedClaims } from "./rig/aws/iam/web-identity";
 import { containerOf, tokenOf } from "./rig/controllers/container";
 import { describeWith } from "./rig/programs";
 import type { Values } from "./rig/stand-in/values";
 import { CHECKOUT } from "./rig/tools";
 import { tagsOf } from "./support/talos-aws";
+import { claimVolume, dropClaim, NEEDS_EBS_CONTROLLER, volumesOfDriver } from "./support/volumes";
 import {
   approves,
   download,
@@ -195,56 +185,28 @@ describeUpstream("envs/production.tfvars", () => {
     });
   });
 
-  describeWith(
-    { programs: ["aws-ebs-csi-driver"], goPrograms: ["csi-provisioner"], charts: true },
-    "with the real EBS controller",
-    () => {
-      test("a claim waits for its pod, then gets an encrypted gp3 volume in that zone, which goes with it", async () => {
-        // Each node's plugin would register itself so.
-        for (const { metadata, spec } of rig.kubelets.nodes) {
-          const driver = {
-            name: "ebs.csi.aws.com",
-            nodeID: spec.providerID.split("/").at(-1),
-            topologyKeys: ["topology.kubernetes.io/zone"],
-          };
-          await call("POST", "/apis/storage.k8s.io/v1/csinodes", {
-            metadata: { name: metadata.name },
-            spec: { drivers: [driver] },
-          });
-        }
-        const claims = "/api/v1/namespaces/default/persistentvolumeclaims";
-        const spec = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "7Gi" } } };
-        expect((await call("POST", claims, { metadata: { name: "data" }, spec })).spec.storageClassName).toBe("gp3");
-        const volumes = [{ name: "data", persistentVolumeClaim: { claimName: "data" } }];
-        await call("POST", "/api/v1/namespaces/default/pods", {
-          metadata: { name: "database" },
-          spec: { containers: [PAUSE], volumes },
-        });
-        const logs = () =>
-          `a volume:\n${rig.controllers.log("ebs-csi-controller")}\n${rig.controllers.log("csi-provisioner")}`;
-        const pod: Values = await until(logs, () => readyPodsIn(rig, "default")[0], 120);
-        const zone = rig.kubelets.nodes.find(({ metadata }) => metadata.name === pod.spec.nodeName)!.metadata.labels[
-          "topology.kubernetes.io/zone"
-        ];
-        const ofDriver = async () =>
-          (await new EC2(rig.aws.config).describeVolumes({})).Volumes!.filter(({ Tags }) => tagsOf(Tags).CSIVolumeName);
-        expect(await ofDriver()).toMatchObject([
-          { Size: 7, VolumeType: "gp3", Encrypted: true, AvailabilityZone: zone },
-        ]);
-        expect(tagsOf((await ofDriver())[0]!.Tags)).toMatchObject({ "kubernetes.io/cluster/demo-production": "owned" });
-        expect(await call("GET", "/apis/storage.k8s.io/v1/storageclasses/gp3")).toMatchObject({
-          allowVolumeExpansion: true,
-          volumeBindingMode: "WaitForFirstConsumer",
-        });
-        expect(rig.aws.iam.allowed).toContain("demo-production-kube-system.aws-ebs-csi-driver ec2:CreateVolume");
-
-        await call("DELETE", "/api/v1/namespaces/default/pods/database");
-        await call("DELETE", `${claims}/data`);
-        await until(logs, async () => (await ofDriver()).length === 0, 120);
-        expect(rig.controllers.refusals).toEqual([]);
+  describeWith(NEEDS_EBS_CONTROLLER, "with the real EBS controller", () => {
+    test("a claim waits for its pod, then gets an encrypted gp3 volume in that zone, which goes with it", async () => {
+      const pod = await claimVolume(rig);
+      const zone = rig.kubelets.nodes.find(({ metadata }) => metadata.name === pod.spec.nodeName)!.metadata.labels[
+        "topology.kubernetes.io/zone"
+      ];
+      expect(await volumesOfDriver(rig)).toMatchObject([
+        { Size: 7, VolumeType: "gp3", Encrypted: true, AvailabilityZone: zone },
+      ]);
+      expect(tagsOf((await volumesOfDriver(rig))[0]!.Tags)).toMatchObject({
+        "kubernetes.io/cluster/demo-production": "owned",
       });
-    },
-  );
+      expect(await call("GET", "/apis/storage.k8s.io/v1/storageclasses/gp3")).toMatchObject({
+        allowVolumeExpansion: true,
+        volumeBindingMode: "WaitForFirstConsumer",
+      });
+      expect(rig.aws.iam.allowed).toContain("demo-production-kube-system.aws-ebs-csi-driver ec2:CreateVolume");
+
+      await dropClaim(rig);
+      expect(rig.controllers.refusals).toEqual([]);
+    });
+  });
 
   test("a second plan is empty", () => checkPlanIsEmpty(rig));
 

@@ -9,8 +9,11 @@ import { parse } from "yaml";
 import {
   checkNothingLeft,
   checkPlanIsEmpty,
+  checkRequestsAreAllowed,
   checkUserData,
   configDocuments,
+  DeployAudit,
+  deployPolicies,
   inventory,
   must,
   Rig,
@@ -61,12 +64,13 @@ export function deploysTalosOnAws(name: string, expected: Expected, more: (rig: 
   ];
   const shared = { ManagedBy: "terraform", Environment: environment, Project: environment, Cluster: cluster };
   let rig: Rig, before: string[], outputs: any, nodes: Awaited<ReturnType<typeof fixedNodes>>;
-  let aws: ReturnType<typeof clients>;
+  let aws: ReturnType<typeof clients>, audit: DeployAudit;
 
   beforeAll(async () => {
     rig = await Rig.start({ name, variables: shippedVariables(name) });
     aws = clients(rig);
     before = await inventory(rig.aws);
+    audit = new DeployAudit(rig.aws);
     await rig.deploy();
     [outputs, nodes] = await Promise.all([rig.outputs(), fixedNodes(rig)]);
   });
@@ -311,4 +315,6 @@ export function deploysTalosOnAws(name: string, expected: Expected, more: (rig: 
       Object.values(expected.nodes).filter((node) => node[2]).length,
     );
   });
+
+  test("clusters policy allows every request", async () => checkRequestsAreAllowed(audit, await deployPolicies(rig)));
 }
