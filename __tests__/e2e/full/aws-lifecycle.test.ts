@@ -41,8 +41,8 @@ describeUpstream("the life of a cluster on AWS", () => {
   });
   afterAll(() => rig?.stop());
 
-  test("a misspelt patch fails the first plan, before anything is built", async () => {
-    expect((await rig.planEdit({ worker_patches: ["machine:\n  sysctl: {}"] })).error).toContain("sysctl");
+  test("a misspelt patch fails synth, before anything is built", async () => {
+    await expect(rig.edit({ worker_patches: ["machine:\n  sysctl: {}"] })).rejects.toThrow("has no machine.sysctl;");
   });
 
   test("an apply interrupted while instances start completes on the next run", async () => {
