@@ -152,7 +152,7 @@ export const EC2_NEEDS: NeedsByType = {
   }),
   aws_security_group: ec2({
     create: ["CreateSecurityGroup", "security-group"],
-    describe: "NetworkInterfaces SecurityGroups",
+    describe: "NetworkInterfaces SecurityGroupRules SecurityGroups",
     change: "DeleteSecurityGroup RevokeSecurityGroupEgress RevokeSecurityGroupIngress",
     more: (scope) =>
       scope.existingVpcId ? [allow("ec2", "CreateSecurityGroup", arns(scope, `vpc/${scope.existingVpcId}`))] : [],
