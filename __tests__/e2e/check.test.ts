@@ -1,6 +1,6 @@
 /** Synth's model of Talos against the real talosctl, and its tables against the real Kubernetes components. */
 import fc from "fast-check";
-import { readFileSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { parseAllDocuments } from "yaml";
 import { wantedConfigs } from "../../lib/cli/check/configs";
@@ -130,7 +130,10 @@ describe("clusters check", () => {
   });
 
   test("says what to install if there is no talosctl", async () => {
-    const { code, output } = await check(envs(PROXMOX), { PATH: folderWith() });
+    // The project's app needs Node, which may share a folder with talosctl.
+    const PATH = folderWith();
+    symlinkSync(process.execPath, join(PATH, "node"));
+    const { code, output } = await check(envs(PROXMOX), { PATH });
     expect([code, output.trim()]).toEqual([
       1,
       expect.stringMatching(/^error: talosctl cannot be run.*put it on PATH$/),
