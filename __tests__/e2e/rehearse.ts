@@ -74,7 +74,8 @@ async function rehearse(file: string) {
 
     const { output } = await step("cdktf deploy", () => rig.deploy());
     output.match(/Resources: \d+ added/)?.forEach(note);
-    if (rig.uses("aws") && rig.uses("talos")) {
+    const { aws_instance, aws_launch_template } = rig.stack.resource;
+    if ((aws_instance || aws_launch_template) && rig.uses("talos")) {
       const found = await step("User data passes talosctl validate --strict", () => steps.checkUserData(rig));
       for (const { kind, name, bytes } of found) note(`${kind} ${name}: ${bytes} bytes`);
     }
@@ -90,8 +91,7 @@ async function rehearse(file: string) {
     if (rig.stack.output?.talconfig) {
       const configs = await step("Configs from talconfig pass talosctl validate --strict", () => supplyConfigs(rig));
       note(Object.keys(configs).join(", "));
-      if (rig.stack.resource.aws_launch_template)
-        await step("cdktf deploy, with the pools' configs", () => rig.deploy());
+      if (aws_launch_template) await step("cdktf deploy, with the pools' configs", () => rig.deploy());
     }
     await step("A second plan is empty", () => steps.checkPlanIsEmpty(rig));
     await step("cdktf destroy, with deletion protection off", () => steps.unprotectAndDestroy(rig));
