@@ -70,8 +70,6 @@ export const adminArnRule: Rule<string> = (arn) => {
     : "not the ARN of a role or user; write one such as arn:aws:iam::111122223333:role/admin";
 };
 
-export { logRetentionRule } from "../rules/logs";
-
 /** The EKS images have a 20 GiB disk. */
 export const eksRootVolumeRule = wholeNumberRule(20, 65536);
 
